@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -23,6 +23,11 @@ from knowledge.files import read_text
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def _unrecorded(default: Any, **limits: Any) -> Any:
+    """A setting that a run's recipe leaves out at its default, so as not to tell runs apart."""
+    return Field(default=default, exclude_if=lambda value: value == default, **limits)
 
 
 class StackSettings(Settings):
@@ -46,6 +51,8 @@ class GeneratorSettings(StackSettings):
     max_sequence: PositiveInt = 512
     max_knowledge: PositiveInt = 320
     max_reply: PositiveInt = 64
+    rewrites: bool = _unrecorded(False)
+    """Whether it is shown a retrieved reply beside the facts that it is to state."""
 
     @model_validator(mode="after")
     def _lengths_fit(self) -> Self:
@@ -62,6 +69,46 @@ class MatcherSettings(StackSettings):
     max_value: PositiveInt = 6
 
 
+class BertSettings(StackSettings):
+    """The limit is in tokens."""
+
+    max_text: PositiveInt = 48
+    vocabulary: PositiveInt = 8000
+    """At most this many of the starting BERT's words and characters are kept."""
+
+
+class RankerSettings(BertSettings):
+    max_facts: PositiveInt = 144
+    max_history: PositiveInt = 96
+    hidden: PositiveInt = 1024
+    """Of the head on [CLS]."""
+    recurrent: PositiveInt = 64
+    """Of each direction of the BiLSTM head."""
+
+
+class DialogueData(Settings):
+    """What a generator learns from, besides the dialogues of `--data`."""
+
+    directed: bool = True
+    """Single replies that are handed their facts, as a chat hands them."""
+    augmented: str | None = None
+    """A corpus from `chatbot augment`. A relative path is also looked for in the home folder."""
+    kdconv: bool = False
+    pool: NonNegativeInt = 0
+    """How many examples to make from the shipped pool of replies."""
+
+
+class RankerData(Settings):
+    """How many of the bot's turns a ranker learns from, at most."""
+
+    sampled: NonNegativeInt = 6000
+    """With a generator's samples among their negatives."""
+    unsampled: NonNegativeInt = 3000
+    directed: NonNegativeInt = 3000
+    generator: str | None = None
+    """The folder of the generator to sample from, if not the shipped one."""
+
+
 class TrainingSettings(Settings):
     pretrained: str | None = None
     """The BERT, a hub name or a folder, that gives the starting weights."""
@@ -75,11 +122,24 @@ class TrainingSettings(Settings):
     gradient_clip: PositiveFloat = 1.0
     evaluations: PositiveInt = 10
     seed: NonNegativeInt = 0
+    continues: str | None = _unrecorded(None)
+    """A model folder whose generator is trained further, with its vocabulary."""
+    averaging: float = _unrecorded(0.0, ge=0, lt=1)
+    """Keep a moving average of the weights that decays by this much each step."""
+
+
+class Stages(Settings):
+    """The stages that word a reply. A chat has them all; an experiment may leave some out."""
+
+    retrieve: bool = True
+    generate: bool = True
+    rank: bool = True
 
 
 class GeneratorConfig(Settings):
-    task: Literal["generator"]
+    task: Literal["generator", "seq2seq"]
     model: GeneratorSettings = GeneratorSettings()
+    data: DialogueData = _unrecorded(DialogueData())
     training: TrainingSettings = TrainingSettings()
 
 
@@ -89,8 +149,38 @@ class MatcherConfig(Settings):
     training: TrainingSettings = TrainingSettings()
 
 
-Config = GeneratorConfig | MatcherConfig
-_TASKS: dict[str, type[Config]] = {"generator": GeneratorConfig, "matcher": MatcherConfig}
+class SimBertConfig(Settings):
+    task: Literal["simbert"]
+    model: BertSettings = BertSettings()
+    training: TrainingSettings = TrainingSettings()
+
+
+class RankerConfig(Settings):
+    task: Literal["ranker"]
+    model: RankerSettings = RankerSettings()
+    data: RankerData = RankerData()
+    training: TrainingSettings = TrainingSettings()
+
+
+class PipelineConfig(Settings):
+    """An experiment that trains nothing of its own."""
+
+    task: Literal["pipeline"]
+    trained: str | None = None
+    """The experiment whose generator and index replace the shipped ones."""
+    stages: Stages = Stages()
+
+
+ModelConfig = GeneratorConfig | MatcherConfig | SimBertConfig | RankerConfig
+Config = ModelConfig | PipelineConfig
+_TASKS: dict[str, type[Config]] = {
+    "generator": GeneratorConfig,
+    "seq2seq": GeneratorConfig,
+    "matcher": MatcherConfig,
+    "simbert": SimBertConfig,
+    "ranker": RankerConfig,
+    "pipeline": PipelineConfig,
+}
 
 
 def explain(error: ValidationError) -> str:
@@ -110,8 +200,8 @@ def load_config(name_or_file: str) -> Config:
     try:
         table = tomllib.loads(read_text(path))
         if (task := str(table.get("task"))) not in _TASKS:
-            choices = " or ".join(f'task = "{name}"' for name in _TASKS)
-            raise InputError(f"{path}: begin the file with {choices}")
+            choices = ", ".join(f'"{name}"' for name in _TASKS)
+            raise InputError(f"{path}: begin the file with task = one of {choices}")
         return _TASKS[task].model_validate(table)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from error

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from nltk.translate.bleu_score import brevity_penalty
 from nltk.util import ngrams
@@ -14,14 +15,17 @@ def _grams(sentence: Sentence, n: int) -> Counter[str]:
     return Counter("".join(gram) for gram in ngrams(sentence, n))
 
 
+def character_overlap(prediction: Sentence, reference: Sentence) -> tuple[int, int]:
+    """How many characters the two share, and how many they have together."""
+    ours, theirs = Counter("".join(prediction)), Counter("".join(reference))
+    return (ours & theirs).total(), ours.total() + theirs.total()
+
+
 def character_f1(predictions: Sequence[Sentence], references: Sequence[Sentence]) -> float:
     """F1 over characters from 0 to 100, with the counts summed over the corpus."""
-    shared = total = 0
-    for prediction, reference in zip(predictions, references, strict=True):
-        ours, theirs = Counter("".join(prediction)), Counter("".join(reference))
-        shared += (ours & theirs).total()
-        total += ours.total() + theirs.total()
-    return 200 * shared / total if total else 0.0
+    counts = [character_overlap(*pair) for pair in zip(predictions, references, strict=True)]
+    total = sum(together for _, together in counts)
+    return 200 * sum(shared for shared, _ in counts) / total if total else 0.0
 
 
 def bleu(predictions: Sequence[Sentence], references: Sequence[Sentence], n: int) -> float:
@@ -44,3 +48,18 @@ def distinct(sentences: Iterable[Sentence], n: int) -> float | None:
     for sentence in sentences:
         grams.update(_grams(sentence, n))
     return len(grams) / grams.total() if grams else None
+
+
+def pair_accuracy(scores: Sequence[float], alike: Sequence[bool], threshold: float) -> float:
+    """The share of pairs judged rightly, when those that reach the threshold are called alike."""
+    right = [(score >= threshold) == label for score, label in zip(scores, alike, strict=True)]
+    return sum(right) / len(right)
+
+
+def best_threshold(scores: Sequence[float], alike: Sequence[bool]) -> float:
+    """The score from which calling pairs alike is right most often."""
+    gains: Counter[float] = Counter()
+    for score, label in zip(scores, alike, strict=True):
+        gains[score] += 1 if label else -1
+    falling = sorted(gains, reverse=True)
+    return max(zip(accumulate(gains[score] for score in falling), falling, strict=True))[1]

@@ -16,3 +16,9 @@ def home() -> Path:
     return Path(
         os.environ.get("CHATBOT_HOME") or platformdirs.user_data_dir("chatbot")
     ).expanduser()
+
+
+def in_home(path: str) -> Path:
+    """A path from a config: as it stands if it exists, and otherwise within the home folder."""
+    given = Path(path).expanduser()
+    return given if given.exists() else home() / given

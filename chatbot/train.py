@@ -14,8 +14,8 @@ def train(
     data: Annotated[
         str,
         typer.Option(
-            help="For a generator, duconv or a file of your own in its format. "
-            "For the predicate matcher, kgclue."
+            help="For a generator or ranker, duconv or a file of your own in its format. "
+            "For the predicate matcher, kgclue. For simBERT, lcqmc."
         ),
     ],
     config: Annotated[str | None, typer.Option(help="A shipped config's name, or a file.")] = None,

@@ -34,7 +34,7 @@ def test_an_own_file_changes_only_what_it_names(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", 'begin the file with task = "generator" or task = "matcher"'),
+        ("", 'begin the file with task = one of "generator", '),
         ('task = "painter"', "begin the file with task"),
         ("task = [1]", "begin the file with task"),
         (GENERATOR + "[model]\nlayer = 2", "model.layer: Extra inputs"),

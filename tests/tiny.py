@@ -4,8 +4,10 @@ import json
 
 import torch
 
-from chatbot.config import GeneratorSettings
+from chatbot.config import BertSettings, GeneratorSettings, RankerSettings
 from chatbot.models.generator import Generator
+from chatbot.models.ranker import Ranker
+from chatbot.models.simbert import SimBert
 from chatbot.models.vocabulary import Vocabulary
 from chatbot.schema import Dialogue, Turn
 from knowledge import Fact
@@ -45,6 +47,14 @@ def randomised(model):
 
 def generator(**settings):
     return randomised(Generator(GeneratorSettings(**STACK | settings), vocabulary()))
+
+
+def simbert():
+    return randomised(SimBert(BertSettings(**STACK), vocabulary()))
+
+
+def ranker():
+    return randomised(Ranker(RankerSettings(**STACK, hidden=8, recurrent=4), vocabulary()))
 
 
 def write_lines(path, records):

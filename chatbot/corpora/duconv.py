@@ -1,5 +1,6 @@
 """DuConv: knowledge-grounded dialogues in which the bot speaks first and leads to a goal."""
 
+import json
 import re
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -51,6 +52,29 @@ class _Line(BaseModel):
 def split_path(split: str) -> Path:
     """The file of train, dev, test_1 or test_2."""
     return corpus_folder("duconv", ARCHIVE) / f"{split}.txt"
+
+
+def named_path(data: str, split: str) -> Path:
+    """The file that a `--data` of duconv, or of a file's path, stands for."""
+    if data != "duconv" and not Path(data).is_file():
+        raise InputError(f"--data takes duconv or a file in its format; {data} is neither")
+    return split_path(split) if data == "duconv" else Path(data)
+
+
+def as_line(dialogue: Dialogue) -> str:
+    """A line that `read_dialogues` reads back."""
+    said = [turn.content for turn in dialogue.turns]
+    line: dict[str, object] = {
+        "goal": [("START", *dialogue.topics), *dialogue.goal],
+        "knowledge": dialogue.knowledge,
+    }
+    if not said or dialogue.turns[0].role == "assistant":
+        line["conversation"] = said
+    elif dialogue.turns[-1].role == "assistant":
+        line |= {"history": said[:-1], "response": said[-1]}
+    else:
+        line["history"] = said
+    return json.dumps(line, ensure_ascii=False) + "\n"
 
 
 def read_dialogues(path: Path) -> list[Dialogue]:

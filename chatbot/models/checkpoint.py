@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from chatbot.config import StackSettings, explain
 from chatbot.models.vocabulary import Vocabulary
+from chatbot.paths import SHIPPED_MODELS
 from knowledge import InputError
 
 FORMAT_VERSION = 1
@@ -68,6 +69,10 @@ class Model(nn.Module):
         }
         metadata = {"description": json.dumps(description)}
         write_whole(self.path_in(folder), safetensors.torch.save(tensors, metadata))
+
+    @classmethod
+    def load_or_shipped(cls, folder: Path) -> Self:
+        return cls.load(folder if cls.path_in(folder).is_file() else SHIPPED_MODELS)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -4,11 +4,13 @@ The prompt is read once. The candidates then grow side by side in one cached seq
 sees the prompt and its own tokens.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from chatbot.models.generator import MATCH_LENGTH, Generator, copy_clues
 from chatbot.models.layout import BLOCK, POSITION, TOKEN, TURNS_BLOCK, Layout
@@ -17,6 +19,7 @@ from chatbot.models.vocabulary import Control
 from chatbot.schema import Dialogue
 
 _PROMPT = -1
+_STRAGGLERS = 0.05
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Decoder:
         capacity = len(prompt) + candidates * model.settings.max_reply
         self._caches = [Cache(capacity) for _ in model.stack.layers]
         states = model.stack(prompt[None], model.sequence_bias(prompt[None]), self._caches)
+        self._first_states = states[:, -1:]
         self._states = states[:, -1:].expand(-1, candidates, -1)
 
         self.alive = torch.arange(candidates, device=prompt.device)
@@ -56,15 +60,20 @@ class Decoder:
         if self._copier is not None:
             turns = prompt[None, self._facts :, TOKEN]
             self._keys = self._copier.key(states[:, : self._facts])
-            self._recent = turns[:, -1:].expand(candidates, -1)
-            self._clues = copy_clues(turns, self._source)[:, -1].expand(candidates, -1, -1)
+            self._last_token = turns[:, -1:]
+            self._first_clues = copy_clues(turns, self._source)[:, -1]
+            self._recent = self._last_token.expand(candidates, -1)
+            self._clues = self._first_clues.expand(candidates, -1, -1)
 
     def probabilities(self) -> Tensor:
         """[alive, vocabulary] for the next token, whether it is written or copied."""
-        scores = self._model.token_scores(self._states[0]).float()
-        if self._copier is None:
+        return self._probabilities(self._states[0], self._clues if self._copier else None)
+
+    def _probabilities(self, states: Tensor, clues: Tensor | None) -> Tensor:
+        scores = self._model.token_scores(states).float()
+        if self._copier is None or clues is None:
             return scores.softmax(1)
-        copies = self._copier(self._states, self._keys, self._clues[None])[0]
+        copies = self._copier(states[None], self._keys, clues[None])[0]
         both = torch.cat([scores, copies], dim=1).softmax(1)
         written, copied = both.split([scores.shape[1], self._facts], dim=1)
         return written.index_add(1, self._source[0], copied)
@@ -87,32 +96,80 @@ class Decoder:
             self._recent = recent[:, -MATCH_LENGTH:]
             self._clues = copy_clues(self._recent, self._source, self._clues[going_on, -1])[:, -1]
 
+    def score(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        """The log-probability of each whole row after the prompt. It ends the sampling."""
+        model, device = self._model, self.alive.device
+        targets = pad_sequence([torch.tensor(row, device=device) for row in rows], True, -1)
+        # Each row's tokens, but for the last, follow one another in a single sequence.
+        owner, step = (targets[:, 1:] >= 0).nonzero().T
+        cells = self._last_cell.repeat(len(owner), 1)
+        cells[:, TOKEN], cells[:, POSITION] = targets[owner, step], step + 1
+        owners = torch.cat([self._owner[: self._length], owner])
+        places = torch.cat([self._place[: self._length], self._length + step])
+        behind = (self._length + step)[:, None] - places
+        visible = (owners == _PROMPT) | ((owners == owner[:, None]) & (behind >= 0))
+        for cache in self._caches:
+            cache.rewind(self._length, room=len(owner))
+        bias = model.bias(visible[None], (behind * (places >= self._facts))[None])
+        real = targets >= 0
+        states = self._first_states.repeat(*targets.shape, 1)
+        states[owner, step + 1] = model.stack(cells[None], bias, self._caches)[0]
+        clues = None
+        if self._copier is not None:
+            said = torch.cat([self._last_token.expand(len(rows), -1), targets[:, :-1]], dim=1)
+            clues = copy_clues(said, self._source, self._first_clues[:, -1])[real]
+        chances = self._probabilities(states[real], clues).gather(1, targets[real][:, None])[:, 0]
+        return torch.zeros(len(rows), device=device).index_add(
+            0, real.nonzero()[:, 0], chances.log()
+        )
 
-@torch.inference_mode()
-def sample(model: Generator, dialogue: Dialogue, sampling: Sampling, seed: int) -> list[Sample]:
-    """Candidates for the bot's next turn. One that does not end within the limit is left out."""
-    device = model.token_bias.device
-    layout = Layout(dialogue, model.vocabulary, model.settings)
-    decoder = Decoder(model, torch.tensor(layout.prompt(), device=device), sampling.candidates)
-    unsayable = [0, *(t for t in Control if t != Control.END and t not in layout.topics)]
-    random = torch.Generator(device).manual_seed(seed)
-    written: list[list[int]] = [[] for _ in range(sampling.candidates)]
-    totals = torch.zeros(sampling.candidates, device=device)
-    for step in range(model.settings.max_reply):
-        probabilities = decoder.probabilities()
-        probabilities[:, unsayable] = 0
-        likeliest, tokens = probabilities.topk(sampling.top_k)
-        choice = torch.multinomial(likeliest ** (1 / sampling.temperature), 1, generator=random)
-        tokens = tokens.gather(1, choice)[:, 0]
-        totals[decoder.alive] += likeliest.gather(1, choice)[:, 0].log()
-        for candidate, token in zip(decoder.alive.tolist(), tokens.tolist(), strict=True):
-            written[candidate].append(token)
-        going_on = tokens != Control.END
-        if not going_on.any() or step + 1 == model.settings.max_reply:
-            break
-        decoder.advance(tokens, going_on)
-    return [
-        Sample(layout.decode(tokens[:-1]), total / len(tokens))
-        for tokens, total in zip(written, totals.tolist(), strict=True)
-        if tokens[-1] == Control.END
-    ]
+
+class Writer:
+    """The generator with one dialogue read, to sample the next turn and then to score others."""
+
+    @torch.inference_mode()
+    def __init__(self, model: Generator, dialogue: Dialogue, candidates: int) -> None:
+        self._device, self._longest = model.token_bias.device, model.settings.max_reply
+        self._layout = Layout(dialogue, model.vocabulary, model.settings)
+        prompt = torch.tensor(self._layout.prompt(), device=self._device)
+        self._decoder = Decoder(model, prompt, candidates)
+
+    @torch.inference_mode()
+    def sample(self, sampling: Sampling, seed: int, cut_short: bool = False) -> list[Sample]:
+        """A candidate that does not end in time is left out, or `cut_short`."""
+        decoder, unsayable = self._decoder, self._layout.unsayable()
+        random = torch.Generator(self._device).manual_seed(seed)
+        written: list[list[int]] = [[] for _ in decoder.alive]
+        totals = torch.zeros(len(written), device=self._device)
+        for step in range(self._longest):
+            probabilities = decoder.probabilities()
+            probabilities[:, unsayable] = 0
+            likeliest, tokens = probabilities.topk(sampling.top_k)
+            choice = torch.multinomial(likeliest ** (1 / sampling.temperature), 1, generator=random)
+            tokens = tokens.gather(1, choice)[:, 0]
+            totals[decoder.alive] += likeliest.gather(1, choice)[:, 0].log()
+            for candidate, token in zip(decoder.alive.tolist(), tokens.tolist(), strict=True):
+                written[candidate].append(token)
+            going_on = tokens != Control.END
+            # The last few to go on are ramblers, and each step costs about as much for them alone.
+            if going_on.sum() <= len(written) * _STRAGGLERS or step + 1 == self._longest:
+                break
+            decoder.advance(tokens, going_on)
+        return [
+            Sample(self._layout.decode(tokens[:-1]), total / len(tokens))
+            for tokens, total in zip(written, totals.tolist(), strict=True)
+            if cut_short or tokens[-1] == Control.END
+        ]
+
+    @torch.inference_mode()
+    def score(self, texts: Sequence[str]) -> list[float]:
+        """The log-probability of each text as the next turn."""
+        rows = [[*self._layout.encode(text)[: self._longest - 1], Control.END] for text in texts]
+        return self._decoder.score(rows).tolist()
+
+
+def sample(
+    model: Generator, dialogue: Dialogue, sampling: Sampling, seed: int, cut_short: bool = False
+) -> list[Sample]:
+    """Candidates for the bot's next turn."""
+    return Writer(model, dialogue, sampling.candidates).sample(sampling, seed, cut_short)

@@ -8,12 +8,11 @@ from chatbot.models.checkpoint import Model
 from chatbot.models.layout import (
     BLOCK,
     NO_TARGET,
-    NUMBERED_TURNS,
+    SEGMENTS,
     TARGET,
     TOKEN,
     TURNS_BLOCK,
     Role,
-    Segment,
 )
 from chatbot.models.stack import HIDDEN, Stack
 from chatbot.models.vocabulary import Vocabulary
@@ -65,8 +64,7 @@ class Generator(Model):
     def __init__(self, settings: GeneratorSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
         width = settings.width
-        segments = Segment.FIRST_TURN + NUMBERED_TURNS
-        self.stack = Stack(settings, len(vocabulary), settings.max_reply, segments, len(Role))
+        self.stack = Stack(settings, len(vocabulary), settings.max_reply, SEGMENTS, len(Role))
         self.head = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.LayerNorm(width))
         self.token_bias = nn.Parameter(torch.zeros(len(vocabulary)))
         self.copier = KnowledgeAttention(width) if settings.knowledge_attention else None

@@ -5,7 +5,7 @@ one film holds for any other.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
@@ -27,6 +27,9 @@ class Segment(IntEnum):
     PREDICATE = 1
     OBJECT = 2
     FIRST_TURN = 3
+
+
+SEGMENTS = Segment.FIRST_TURN + NUMBERED_TURNS
 
 
 class Role(IntEnum):
@@ -54,6 +57,15 @@ PADDING = Cell(Control.PAD, 0, 0, 0, PADDING_BLOCK)
 TOKEN, POSITION, SEGMENT, ROLE, BLOCK, TARGET = range(len(Cell._fields))
 
 
+def name_splitter(names: Iterable[str]) -> re.Pattern[str]:
+    """Splits a text so that every second part is a name. A film called 影 is not the 影 in 电影."""
+    patterns = [
+        re.escape(name) if len(name) > 1 else rf"(?<!\w){re.escape(name)}(?!\w)"
+        for name in sorted(filter(None, names), key=len, reverse=True)
+    ]
+    return re.compile(f"({'|'.join(patterns) or '(?!)'})")
+
+
 class Layout:
     """Turns one dialogue into cells, and tokens back into its text."""
 
@@ -69,12 +81,7 @@ class Layout:
             if name
         }
         self._placeholders = {name: token for token, name in self.topics.items()}
-        # A film called 影 is not meant by the 影 in 电影.
-        patterns = [
-            re.escape(name) if len(name) > 1 else rf"(?<!\w){re.escape(name)}(?!\w)"
-            for name in sorted(self._placeholders, key=len, reverse=True)
-        ]
-        self._names = re.compile(f"({'|'.join(patterns) or '(?!)'})")
+        self._names = name_splitter(self._placeholders)
 
     def cells(self) -> list[Cell]:
         """The whole dialogue, with targets in every turn that is to be learned."""
@@ -84,6 +91,10 @@ class Layout:
         """The dialogue and the first cell of the bot's next turn, leaving room for the rest."""
         turns = (*self._dialogue.turns, Turn("assistant", ""))
         return self._lay_out(turns, reserved=self._settings.max_reply - 1)
+
+    def unsayable(self) -> list[int]:
+        """The tokens that have no place in a reply."""
+        return [0, *(t for t in Control if t != Control.END and t not in self.topics)]
 
     def encode(self, text: str) -> list[int]:
         tokens = []

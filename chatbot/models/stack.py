@@ -25,6 +25,12 @@ class Cache:
         self._stored[:, :, start : self._length] = new
         return self._stored[:, :, : self._length]
 
+    def rewind(self, length: int, room: int) -> None:
+        """Forget all but the first tokens, and make room for others."""
+        self._length = length
+        if self._stored is not None and (lack := length + room - self._stored.shape[2]) > 0:
+            self._stored = nn.functional.pad(self._stored, (0, 0, 0, lack))
+
 
 class Layer(nn.Module):
     def __init__(self, settings: StackSettings) -> None:
@@ -84,18 +90,19 @@ class Stack(nn.Module):
             if isinstance(module, nn.Linear):
                 nn.init.zeros_(module.bias)
 
+    def embed(self, inputs: Tensor) -> Tensor:
+        token, position, segment, role = inputs.unbind(-1)[:4]
+        states = self.token(token) + self.position(position) + self.segment(segment)
+        states = states + self.role(role)
+        return self.dropout(self.norm(states) if self.settings.bert_layers else states)
+
     def forward(self, inputs: Tensor, bias: Tensor, caches: list[Cache] | None = None) -> Tensor:
         """Read tokens into states [batch, length, width].
 
         inputs: [batch, length, 4 or more], beginning with token, position, segment and role.
         bias: [batch, heads or 1, length, cached + length], added to the attention scores.
         """
-        token, position, segment, role = inputs.unbind(-1)[:4]
-        states = self.token(token) + self.position(position) + self.segment(segment)
-        states = states + self.role(role)
-        if self.settings.bert_layers:
-            states = self.norm(states)
-        states = self.dropout(states)
+        states = self.embed(inputs)
         if torch.is_autocast_enabled(bias.device.type):
             bias = bias.to(torch.get_autocast_dtype(bias.device.type))
         bias = bias.expand(-1, self.settings.heads, -1, -1).flatten(0, 1)

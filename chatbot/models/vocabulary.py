@@ -29,14 +29,16 @@ class Vocabulary:
         self._space_mark = [self._pieces.piece_to_id(f"<0x{b:02X}>") for b in _SPACE_MARK.encode()]
 
     @classmethod
-    def train(cls, texts: Iterable[str]) -> Self:
+    def train(cls, texts: Iterable[str], words: Sequence[str] = ()) -> Self:
+        """Each of `words` is one token too."""
         model = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
             # The first line ensures that a space has a token, whatever the texts hold.
             sentence_iterator=iter([" ".join("0123456789" * 20), *texts]),
             model_writer=model,
             model_type="char",
-            vocab_size=8000,
+            vocab_size=8000 + len(words),
+            user_defined_symbols=list(words),
             hard_vocab_limit=False,
             # Rare characters stay bytes, so that copying bytes is learned too.
             character_coverage=0.999,
@@ -64,7 +66,9 @@ class Vocabulary:
     def decode(self, tokens: Sequence[int]) -> str:
         return self._pieces.decode(list(tokens))
 
+    def pieces(self) -> dict[int, str]:
+        return dict(enumerate(self._pieces.id_to_piece(list(range(len(self))))))
+
     def characters(self) -> dict[int, str]:
         """The tokens that stand for one whole character."""
-        pieces = enumerate(self._pieces.id_to_piece(list(range(len(self)))))
-        return {token: piece for token, piece in pieces if len(piece) == 1}
+        return {token: piece for token, piece in self.pieces().items() if len(piece) == 1}

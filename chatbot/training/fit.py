@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from chatbot.config import TrainingSettings
+from chatbot.training.averaging import averaged, update_average
 from chatbot.training.hardware import make_accelerator
 from chatbot.training.run import Run
 from chatbot.training.task import Task
@@ -65,7 +66,8 @@ class _Fitting:
                     bar.update(at.done - bar.n)
                     due = int(at.done * self.settings.evaluations) > len(at.evaluations)
                     if due:
-                        self._evaluate()
+                        with averaged(self.optimizer):
+                            self._evaluate()
                     if due or stopping or at.seconds - saved > SAVE_EVERY_SECONDS:
                         saved = at.seconds
                         if accelerator.is_main_process:
@@ -96,6 +98,9 @@ class _Fitting:
         accelerator.clip_grad_norm_(self.model.parameters(), settings.gradient_clip)
         self.optimizer.step()
         self.optimizer.zero_grad()
+        if settings.averaging:
+            # Early on the average forgets faster, so that the starting weights do not linger.
+            update_average(self.optimizer, min(settings.averaging, at.step / (at.step + 9)))
         return loss.item()
 
     def _agree(self, *values: float) -> list[float]:

@@ -1,14 +1,21 @@
 """Starting weights from BERT: its character embeddings, and its layers where they are wanted."""
 
-from typing import Any
+import re
+from collections.abc import Iterable
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
 
+from chatbot.config import BertSettings, StackSettings, TrainingSettings
+from chatbot.models.bert import CLS, SEP, Bert
 from chatbot.models.stack import Stack
 from chatbot.models.vocabulary import Vocabulary
-from knowledge import InputError
+from knowledge import InputError, fold
+from knowledge.text import HAN
 
+B = TypeVar("B", bound=Bert)
+_CHINESE = re.compile(f"[{HAN}]+")
 _EMBEDDING_SPREAD = 0.05
 _LAYER_PARTS = {
     "attention_out": "attention.output.dense",
@@ -20,7 +27,36 @@ _LAYER_PARTS = {
 
 
 @torch.no_grad()
-def start_from_bert(stack: Stack, vocabulary: Vocabulary, name: str) -> None:
+def bert_from(
+    kind: type[B], settings: BertSettings, training: TrainingSettings, texts: Iterable[str]
+) -> B:
+    """A BERT with the first layers and the commonest Chinese words of the pretrained one."""
+    original, known = _load(training.pretrained) if training.pretrained else (None, {})
+    words = sorted((word for word in known if _CHINESE.fullmatch(word)), key=known.__getitem__)
+    kept = [word for word in words if fold(word) == word][: settings.vocabulary]
+    vocabulary = Vocabulary.train(map(fold, texts), kept)
+    torch.manual_seed(training.seed)
+    model = cast(Any, kind)(settings, vocabulary)
+    if original is None:
+        return model
+    _check_shape(settings, original)
+    ours, theirs = model.bert.embeddings, original.embeddings
+    pieces = vocabulary.pieces() | {int(CLS): "[CLS]", int(SEP): "[SEP]"}
+    known |= {new: known[old] for new, old in (("[CLS]", "<s>"), ("[SEP]", "</s>")) if old in known}
+    shared = {token: known[text] for token, text in pieces.items() if text in known}
+    ours.word_embeddings.weight[list(shared)] = theirs.word_embeddings.weight[list(shared.values())]
+    places = min(len(ours.position_embeddings.weight), len(theirs.position_embeddings.weight))
+    ours.position_embeddings.weight[:places] = theirs.position_embeddings.weight[:places]
+    ours.token_type_embeddings.weight[1:] += theirs.token_type_embeddings.weight[0]
+    ours.token_type_embeddings.weight[0] = theirs.token_type_embeddings.weight[0]
+    ours.LayerNorm.load_state_dict(theirs.LayerNorm.state_dict())
+    for layer, source in zip(model.bert.encoder.layer, original.encoder.layer, strict=False):
+        layer.load_state_dict(source.state_dict())
+    return model
+
+
+def _load(name: str) -> tuple[Any, dict[str, int]]:
+    """A BERT and its vocabulary."""
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -38,6 +74,12 @@ def start_from_bert(stack: Stack, vocabulary: Vocabulary, name: str) -> None:
     # transformers fills missing weights with random ones, and makes up an empty tokenizer.
     if report["missing_keys"]:
         raise InputError(f"{name} is not a whole BERT: it has no {min(report['missing_keys'])}")
+    return bert, known
+
+
+@torch.no_grad()
+def start_from_bert(stack: Stack, vocabulary: Vocabulary, name: str) -> None:
+    bert, known = _load(name)
     characters = {token: text.lower() for token, text in vocabulary.characters().items()}
     shared = {token: known[text] for token, text in characters.items() if text in known}
     if len(shared) < 2:
@@ -57,14 +99,19 @@ def _principal_components(embeddings: Tensor, width: int) -> Tensor:
     return reduced * _EMBEDDING_SPREAD / reduced.std()
 
 
-def _copy_layers(stack: Stack, bert: Any) -> None:
-    ours, theirs = stack.settings, bert.config
+def _check_shape(ours: StackSettings, bert: Any) -> None:
+    theirs = bert.config
     shape = (theirs.hidden_size, theirs.num_attention_heads, theirs.intermediate_size)
     if (ours.width, ours.heads, ours.feedforward) != shape or ours.layers > len(bert.encoder.layer):
         raise InputError(
-            f"with bert_layers, width, heads and feedforward must be {shape}, "
+            f"to start from its layers, width, heads and feedforward must be {shape}, "
             f"and layers at most {len(bert.encoder.layer)}"
         )
+
+
+def _copy_layers(stack: Stack, bert: Any) -> None:
+    _check_shape(stack.settings, bert)
+    theirs = bert.config
     if len(stack.position.weight) > theirs.max_position_embeddings:
         raise InputError(
             f"with bert_layers, a fact or turn has at most {theirs.max_position_embeddings} tokens"

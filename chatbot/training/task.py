@@ -10,9 +10,6 @@ from torch import Tensor, nn
 from chatbot.config import TrainingSettings
 from chatbot.models.checkpoint import Model
 
-# Few distinct shapes let the CPU's matrix kernels be reused.
-_LENGTH_STEP = 16
-
 
 class Task(Protocol):
     @property
@@ -32,12 +29,19 @@ class Task(Protocol):
 
 
 def batch_by_length(
-    examples: Iterable[Tensor], padding: Sequence[int], settings: TrainingSettings, random: Random
+    examples: Iterable[Tensor],
+    padding: Sequence[int],
+    settings: TrainingSettings,
+    random: Random,
+    step: int = 16,
 ) -> list[Tensor]:
-    """Group examples [length, field] of like length into shuffled batches [size, length, field]."""
+    """Group examples [length, field] of like length into shuffled batches [size, length, field].
+
+    Lengths are padded to a multiple of `step`: few distinct shapes let the CPU's kernels be reused.
+    """
     by_length: dict[int, list[Tensor]] = {}
     for example in examples:
-        by_length.setdefault(-(-len(example) // _LENGTH_STEP) * _LENGTH_STEP, []).append(example)
+        by_length.setdefault(-(-len(example) // step) * step, []).append(example)
     batches = []
     for length, alike in by_length.items():
         random.shuffle(alike)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from chatbot.models.decoding import Decoder, Sampling, sample
+from chatbot.models.decoding import Decoder, Sampling, Writer, sample
 from chatbot.models.layout import NO_TARGET, TARGET, Layout
 from chatbot.models.vocabulary import Control
 from chatbot.schema import Turn
@@ -88,3 +88,18 @@ def test_control_tokens_and_placeholders_with_no_topic_are_never_said():
 def test_a_reply_that_does_not_end_is_left_out():
     model = limited_to("好很", max_reply=8)
     assert sample(model, DIALOGUE, Sampling(candidates=3, top_k=2), seed=0) == []
+
+
+@pytest.mark.parametrize("knowledge_attention", [True, False])
+def test_scoring_after_sampling_equals_the_plain_pass(knowledge_attention):
+    model = tiny.generator(knowledge_attention=knowledge_attention)
+    texts = ["片长98分钟，片长112分钟。", "好", "看过雪邮差吗？" * 4]
+    writer = Writer(model, tiny.DIALOGUE, candidates=1)
+    writer.sample(Sampling(candidates=1), seed=0)
+    for text, score in zip(texts, writer.score(texts), strict=True):
+        whole = replace(tiny.DIALOGUE, turns=(*tiny.DIALOGUE.turns, Turn("assistant", text)))
+        layout = Layout(whole, model.vocabulary, model.settings)
+        losses = model(torch.tensor([layout.cells()])).detach()
+        assert score == pytest.approx(
+            -losses[-len(layout.encode(text)) - 1 :].sum().item(), rel=1e-4
+        )

@@ -11,7 +11,7 @@ from chatbot.models.generator import Generator
 from chatbot.models.layout import Layout
 from chatbot.schema import Dialogue, Turn
 from chatbot.training.fit import fit
-from chatbot.training.generator_task import GeneratorTask
+from chatbot.training.generator_task import GeneratorData, GeneratorTask
 from chatbot.training.run import Run
 from knowledge import Fact
 from tests import tiny
@@ -24,7 +24,7 @@ def config(model=None, **training):
 def test_perplexity_is_over_the_bots_turns_and_the_users_weigh_less_in_training():
     turns = (Turn("assistant", "你好"), Turn("user", "好"))
     dialogue = Dialogue((), (), (), turns)
-    task = GeneratorTask(config(), [dialogue], [dialogue])
+    task = GeneratorTask(config(), GeneratorData([dialogue], [dialogue]))
     model = tiny.randomised(task.model)
     cells = torch.tensor([Layout(dialogue, model.vocabulary, model.settings).cells()])
     bot, user = (part.sum().item() for part in model(cells).split([3, 2]))
@@ -57,7 +57,7 @@ def test_a_generator_learns_to_copy_a_value_that_it_never_saw(tmp_path):
         warmup_steps=10,
         evaluations=1,
     )
-    task = GeneratorTask(settings, dialogues[4:], dialogues[:4])
+    task = GeneratorTask(settings, GeneratorData(dialogues[4:], dialogues[:4]))
     assert fit(task, settings.training, Run(tmp_path, "generator", {}))
     model = Generator.load(tmp_path)
     # Training held no 7 or 9. The letters and 龘 are not even in the vocabulary.

@@ -1,0 +1,1 @@
+"""Replies with slots in place of their facts, and the search for those that suit a context."""

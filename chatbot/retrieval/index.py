@@ -1,0 +1,134 @@
+"""Replies, found by the context that they answer: by BM25 and by simBERT's vectors together."""
+
+import json
+import tomllib
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from chatbot.models.checkpoint import write_whole
+from chatbot.models.simbert import SimBert
+from chatbot.retrieval.slots import to_pattern
+from chatbot.schema import Dialogue
+from chatbot.text import search_terms
+from knowledge import InputError
+
+FORMAT_VERSION = 1
+LEAD = "lead"
+"""The intent of replies that choose their own facts, as a corpus's do."""
+OPENING = "开场"
+"""The context of a talk's first reply."""
+_POOL = Path(__file__).with_name("pool")
+_FILE = "index.safetensors"
+
+
+class Entry(NamedTuple):
+    intent: str
+    context: str
+    patterns: tuple[str, ...]
+
+
+@cache
+def shipped_pool() -> tuple[Entry, ...]:
+    return tuple(
+        Entry(intent, context, tuple(group["says"]))
+        for path in sorted(_POOL.glob("*.toml"))
+        for group in tomllib.loads(path.read_text(encoding="utf-8"))["replies"]
+        for intent in group["intents"]
+        for context in group.get("contexts", [""])
+    )
+
+
+def corpus_entries(dialogues: Iterable[Dialogue]) -> list[Entry]:
+    """The bot's turns that hold no name or number of their own, under the turn before each."""
+    replies: dict[str, dict[str, None]] = {}
+    for dialogue in dialogues:
+        for index, turn in enumerate(dialogue.turns):
+            if turn.role == "assistant" and (found := to_pattern(dialogue, index)):
+                context = dialogue.turns[index - 1].content if index else OPENING
+                replies.setdefault(context, {})[found[0]] = None
+    return [Entry(LEAD, context, tuple(patterns)) for context, patterns in replies.items()]
+
+
+class Index:
+    """Without a simBERT it searches by BM25 alone."""
+
+    def __init__(self, entries: Iterable[Entry], simbert: SimBert | None = None) -> None:
+        self._simbert = simbert
+        self._entries: dict[str, list[Entry]] = {}
+        for entry in entries:
+            self._entries.setdefault(entry.intent, []).append(entry)
+        # An intent is indexed when it is first searched.
+        self._keywords: dict[str, Any] = {}
+        self._vectors: dict[str, Tensor] = {}
+
+    def __contains__(self, intent: str) -> bool:
+        return intent in self._entries
+
+    def search(self, intent: str, context: str) -> Iterator[Entry]:
+        """The intent's entries, nearest first."""
+        entries = self._entries.get(intent, [])
+        if len({entry.patterns for entry in entries[:100]}) < 2:
+            return iter(entries)
+        scores = self._keyword_scores(intent, context)
+        if self._simbert:
+            scores += self._embedded(intent, self._simbert) @ self._simbert.embed([context])[0]
+        return (entries[place] for place in scores.argsort(descending=True, stable=True).tolist())
+
+    def _keyword_scores(self, intent: str, context: str) -> Tensor:
+        """From 0 to 1, like a cosine."""
+        if intent not in self._keywords:
+            import bm25s
+
+            keywords = bm25s.BM25()
+            terms = [search_terms(entry.context) or [""] for entry in self._entries[intent]]
+            keywords.index(terms, show_progress=False)
+            self._keywords[intent] = keywords
+        keywords = self._keywords[intent]
+        known = keywords.get_tokens_ids(search_terms(context))
+        scores = torch.tensor(keywords.get_scores_from_ids(known))
+        return scores / scores.max().clamp(min=1)
+
+    def _embedded(self, intent: str, simbert: SimBert) -> Tensor:
+        if intent not in self._vectors:
+            self._vectors[intent] = simbert.embed([e.context for e in self._entries[intent]])
+        return self._vectors[intent]
+
+    @staticmethod
+    def path_in(folder: Path) -> Path:
+        return folder / _FILE
+
+    def save(self, folder: Path) -> None:
+        simbert = self._simbert
+        vectors = {i: self._embedded(i, simbert).half() for i in self._entries if simbert}
+        description = {
+            "format_version": FORMAT_VERSION,
+            "simbert": simbert and simbert.description.get("sha256"),
+        }
+        entries = json.dumps([entry for own in self._entries.values() for entry in own])
+        metadata = {"description": json.dumps(description), "entries": entries}
+        write_whole(self.path_in(folder), safetensors.torch.save(vectors, metadata))
+
+    @classmethod
+    def load(cls, folder: Path, simbert: SimBert) -> Self:
+        """Vectors from another simBERT are worked out anew."""
+        path = cls.path_in(folder)
+        try:
+            with safetensors.safe_open(path, "pt") as file:
+                metadata = file.metadata() or {}
+                description = json.loads(metadata["description"])
+                if description["format_version"] > FORMAT_VERSION:
+                    raise ValueError("it needs a newer release of chatbot")
+                rows = json.loads(metadata["entries"])
+                index = cls((Entry(i, c, tuple(patterns)) for i, c, patterns in rows), simbert)
+                if description["simbert"] == simbert.description.get("sha256"):
+                    index._vectors = {i: file.get_tensor(i).float() for i in file.keys()}  # noqa: SIM118
+        except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise InputError(f"cannot load the reply index {path}: {error}") from error
+        return index
