@@ -1,6 +1,6 @@
 """The records that pass between corpora, models, the dialogue and the interfaces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from knowledge import Fact
@@ -8,6 +8,16 @@ from knowledge import Fact
 Role = Literal["user", "assistant"]
 Act = Literal["answer", "unknown", "clarify", "recommend", "lead", "chat"]
 Source = Literal["generated", "retrieved", "template"]
+Fault = Literal[
+    "already said",
+    "abusive",
+    "stutters",
+    "broken",
+    "contradicts itself",
+    "unsupported",
+    "incomplete",
+    "outranked",
+]
 
 MAX_MESSAGE_CHARACTERS = 2000
 
@@ -15,6 +25,15 @@ MAX_MESSAGE_CHARACTERS = 2000
 class Turn(NamedTuple):
     role: Role
     content: str
+
+
+class Candidate(NamedTuple):
+    """A reply that was considered. It has either a score or the fault for which it was dropped."""
+
+    text: str
+    source: Source
+    score: float | None
+    fault: Fault | None = None
 
 
 @dataclass(frozen=True)
@@ -25,6 +44,13 @@ class Reply:
     act: Act
     facts: tuple[Fact, ...]
     source: Source
+    candidates: tuple[Candidate, ...] = field(default=(), compare=False, repr=False)
+    """Best first."""
+
+    def grounds(self) -> dict[str, object]:
+        """What stands behind the text, ready for JSON."""
+        facts = [fact._asdict() for fact in self.facts]
+        return {"facts": facts, "act": self.act, "source": self.source}
 
 
 @dataclass(frozen=True)

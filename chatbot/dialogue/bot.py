@@ -1,5 +1,6 @@
 """The public face of the dialogue: a Chatbot and its conversations."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -11,14 +12,18 @@ from chatbot.dialogue.deciding import leading
 from chatbot.dialogue.deciding.policy import decide
 from chatbot.dialogue.examples import example_openers
 from chatbot.dialogue.plan import Plan
-from chatbot.dialogue.speaking.speaker import speak
+from chatbot.dialogue.speaking.speaker import Voice, speak
+from chatbot.dialogue.tracking.replay import Replayer
 from chatbot.dialogue.tracking.state import Goal, State
-from chatbot.dialogue.tracking.tracker import hear, say, track
+from chatbot.dialogue.tracking.tracker import hear, say
 from chatbot.dialogue.world import World
 from chatbot.models.decoding import Sampling
 from chatbot.models.generator import Generator
 from chatbot.models.matcher import Matcher
+from chatbot.models.ranker import Ranker
+from chatbot.models.simbert import SimBert
 from chatbot.paths import SHIPPED_MODELS
+from chatbot.retrieval.index import Index, shipped_pool
 from chatbot.schema import MAX_MESSAGE_CHARACTERS, Reply, Turn
 from knowledge import STARTER_GRAPH, InputError, Store, read_facts
 
@@ -29,7 +34,7 @@ Location = str | PathLike[str]
 @dataclass(frozen=True)
 class Chatbot:
     store: Store
-    generator: Generator
+    voice: Voice
     matcher: Matcher
     name: str = DEFAULT_NAME
     greeting: str = ""
@@ -45,16 +50,25 @@ class Chatbot:
     ) -> Self:
         """Knowledge replaces the starter graph. A model not in the folder is the shipped one."""
         folder = SHIPPED_MODELS if model is None else Path(model).expanduser()
-        own = [kind for kind in (Generator, Matcher) if kind.path_in(folder).is_file()]
-        if not own:
+        if not any(
+            kind.path_in(folder).is_file() for kind in (Generator, Matcher, Ranker, SimBert)
+        ):
             raise InputError(f"{folder} is not a model folder: it has no generator.safetensors")
         store = Store(read_facts(STARTER_GRAPH if knowledge is None else knowledge))
         store.prepare()
         name = name or DEFAULT_NAME
+        simbert = SimBert.load_or_shipped(folder)
+        voice = Voice(
+            Generator.load_or_shipped(folder),
+            Ranker.load_or_shipped(folder),
+            simbert,
+            Index(shipped_pool(), simbert),
+            Index.load(folder, simbert) if Index.path_in(folder).is_file() else None,
+        )
         return cls(
             store,
-            Generator.load(folder if Generator in own else SHIPPED_MODELS),
-            Matcher.load(folder if Matcher in own else SHIPPED_MODELS),
+            voice,
+            Matcher.load_or_shipped(folder),
             name,
             greeting or f"你好，我是{name}。我只说资料里有的，不知道的会直说。",
         )
@@ -62,6 +76,10 @@ class Chatbot:
     @cached_property
     def world(self) -> World:
         return World(self.store, self.matcher.match)
+
+    @cached_property
+    def _replayer(self) -> Replayer:
+        return Replayer(self.world)
 
     def with_knowledge(self, store: Store) -> Self:
         """The same models over other facts."""
@@ -71,10 +89,9 @@ class Chatbot:
         self, goal: str | Goal | None = None, history: Iterable[Mapping[str, str]] | None = None
     ) -> "Conversation":
         """Begin a conversation, or take one up after its history, which either role may start."""
-        state = State(self._goal(goal) if isinstance(goal, str) else goal)
-        for number, entry in enumerate(history or (), start=1):
-            state = track(state, _turn(entry, number), self.world)
-        return Conversation(self, state)
+        aim = self._goal(goal) if isinstance(goal, str) else goal
+        turns = [_turn(entry, number) for number, entry in enumerate(history or (), start=1)]
+        return Conversation(self, self._replayer.state_after(aim, turns))
 
     def examples(self) -> list[str]:
         """Openers drawn from the facts."""
@@ -84,7 +101,7 @@ class Chatbot:
         """Which models and settings produce the replies."""
         models = {
             model.kind: {key: model.description.get(key) for key in ("sha256", "settings")}
-            for model in (self.generator, self.matcher)
+            for model in (self.voice.generator, self.matcher, self.voice.ranker, self.voice.simbert)
         }
         return {**models, "sampling": asdict(self.sampling)}
 
@@ -131,7 +148,7 @@ class Conversation:
 
     def _reply(self, plan: Plan, state: State, unlike: Collection[str]) -> Reply:
         bot = self._bot
-        reply = speak(plan, state, bot.world, bot.generator, bot.sampling, unlike)
+        reply = speak(plan, state, bot.world, bot.voice, bot.sampling, unlike)
         self.state = say(state, reply.text, bot.world)
         return reply
 
@@ -151,5 +168,5 @@ def _check(text: object, what: str, allowance: int = 1) -> None:
         raise InputError(f"{what} must be text")
     if len(text) > (limit := allowance * MAX_MESSAGE_CHARACTERS):
         raise InputError(f"{what} has {len(text):,} characters; the limit is {limit:,}")
-    if any("\ud800" <= character <= "\udfff" for character in text):
+    if re.search("[\ud800-\udfff]", text):
         raise InputError(f"{what} is not valid Unicode")

@@ -21,6 +21,7 @@ class Phrasing(NamedTuple):
 
 
 _GENERAL = ("{s}的{p}是{o}", "{s}的话，{p}是{o}")
+_VERBATIM = re.compile(r"：|\{[sp]\}\{o\}")
 _DESCRIPTION = "简介|介绍|描述|概述|说明|备注|information|description|summary"
 _KNOWN = {
     "导演": Phrasing(
@@ -86,3 +87,8 @@ def is_description(predicate: str) -> bool:
 
 def expresses(folded_text: str, predicate: str) -> bool:
     return bool(re.search(phrasing(predicate).cue, folded_text))
+
+
+def takes_any_wording(predicate: str) -> bool:
+    """Whether it is an attribute that is said as others are, as 位于 and 是否精装 are not."""
+    return not any(_VERBATIM.search(form) for form in phrasing(predicate).forms)

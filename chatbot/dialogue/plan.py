@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from chatbot.retrieval.composing import Part
 from chatbot.schema import Act
 from knowledge import Fact
 
@@ -19,3 +20,7 @@ class Plan:
     """Whether other facts on the way to the goal would do as well."""
     preface: str = ""
     """Comes before the reply, however that is worded."""
+    parts: tuple[Part, ...] = ()
+    """What to look up in the pool of replies, if not the facts."""
+    opening: Part | None = None
+    """From the pool too: it names the facts' subject, and the reworded facts follow it."""

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from chatbot.chatlog import ChatLog, Exchange, Thread
-from chatbot.schema import MAX_MESSAGE_CHARACTERS
+from chatbot.schema import MAX_MESSAGE_CHARACTERS, Candidate, Reply
 from chatbot.serve.library import Edition, Library
 from knowledge import InputError
 
 if TYPE_CHECKING:
     from chatbot.dialogue.bot import Conversation
+
+_REMEMBERED_REPLIES = 64
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Scene:
     """By turn and criterion; the turn is None for the whole conversation."""
     talk: "Conversation"
     warnings: list[str]
+    candidates: tuple[Candidate, ...] = ()
+    """For the last reply. They are not logged, so a restart forgets them."""
 
 
 class Chat:
@@ -36,6 +40,7 @@ class Chat:
         self.log = log
         # One change at a time: two tabs cannot interleave, and replies do not fight for the cores.
         self._changing = threading.Lock()
+        self._latest: dict[int, Reply] = {}
 
     def scene(self, visitor: str) -> Scene:
         thread = self.log.current(visitor)
@@ -64,7 +69,11 @@ class Chat:
             (row["turn"] if row["scope"] == "reply" else None, row["criterion"]): row["score"]
             for row in self.log.ratings(thread)
         }
-        return Scene(thread, edition, exchanges, scores, talk, warnings)
+        latest = self._latest.get(thread.id)
+        candidates = (
+            latest.candidates if exchanges and latest and latest == exchanges[-1].reply else ()
+        )
+        return Scene(thread, edition, exchanges, scores, talk, warnings, candidates)
 
     def send(self, visitor: str, message: str) -> None:
         # JSON can carry half of a surrogate pair, which UTF-8 cannot.
@@ -151,6 +160,8 @@ class Chat:
             knowledge=scene.edition.knowledge,
             replaces=replaces,
         )
+        others = [item for item in self._latest.items() if item[0] != scene.thread.id]
+        self._latest = dict([*others[-_REMEMBERED_REPLIES:], (scene.thread.id, reply)])
 
 
 def _history(exchanges: Sequence[Exchange]) -> list[dict[str, str]]:

@@ -68,6 +68,8 @@ class Page:
                         self._lay_out_state()
                     with gr.Tab("知识"):
                         self._lay_out_knowledge()
+                    with gr.Tab("候选"):
+                        self.candidates = _html("candidates")
             self._wire()
 
     def _lay_out_conversation(self) -> None:
@@ -107,7 +109,7 @@ class Page:
 
     def _wire(self) -> None:
         chat = self.chat
-        self.panels = [self.transcript, self.state, self.review, self.knowledge]
+        self.panels = [self.transcript, self.state, self.review, self.knowledge, self.candidates]
         self._on([self.blocks.load, self.upload.upload], lambda visitor: None)
         sending = self._on([self.box.submit, self.send.click], self._send, self.box, js=_HOLD_BOX)
         sending.success(None, js=_RELEASE_BOX)

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from chatbot.dialogue.values import is_abusive
+from chatbot.dialogue.civility import is_abusive
 from knowledge import Fact, InputError, Store
 
 
@@ -82,7 +82,7 @@ def test_no_reply_and_no_volunteered_fact_comes_twice(bots, knowledge):
     assert len({reply.text for reply in replies}) == len(replies)
     assert len(set(facts)) == len(facts) > 10
     if knowledge != "films":
-        assert {reply.source for reply in replies} == {"template"}
+        assert {reply.source for reply in replies} <= {"retrieved", "template"}
         assert not re.search("电影|影片|片子|明星|好看", "".join(reply.text for reply in replies))
 
 

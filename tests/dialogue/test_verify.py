@@ -1,6 +1,7 @@
 import pytest
 
-from chatbot.dialogue.speaking.rank import choose
+from chatbot.dialogue.speaking.rank import agreement
+from chatbot.dialogue.speaking.splicing import shortlist
 from chatbot.dialogue.speaking.verify import Verifier
 from chatbot.dialogue.tracking.state import State
 from chatbot.dialogue.tracking.tracker import track
@@ -11,18 +12,22 @@ from knowledge import Fact, Store
 TABLE = """
 长夜 领域 电影;长夜 导演 高远;长夜 主演 林岚;长夜 类型 悬疑;长夜 上映时间 2004年;长夜 票房 3亿
 林岚 领域 明星;林岚 性别 女;林岚 星座 狮子座;林岚 祖籍 苏州;林岚 代表作 晨雾
+长夜 口碑 口碑很差;长夜 短评 结尾让人想了很久;林岚 评论 演得真让人恶心
 """
 FACTS = [Fact(*row.split()) for row in TABLE.strip().replace("\n", ";").split(";")]
 BY_VALUE = {fact.object: fact for fact in FACTS}
 
 
-def stated(text, required=()):
+def verifier(required=(), message="聊聊《长夜》"):
     world = World(Store(FACTS), lambda question, facts: [0.0] * len(facts))
-    state = track(State(), Turn("user", "聊聊《长夜》"), world)
+    state = track(track(State(), Turn("user", "聊聊《长夜》"), world), Turn("user", message), world)
     asked = [BY_VALUE[value] for value in required]
-    verifier = Verifier(asked, () if asked else FACTS, ["长夜", "林岚"], state, world)
-    facts = verifier.facts_in(text)
-    return None if facts is None else [fact.object for fact in facts]
+    return Verifier(asked, () if asked else FACTS, ["长夜", "林岚"], state, world)
+
+
+def stated(text, required=()):
+    facts, fault = verifier(required).check(text)
+    return None if fault else [fact.object for fact in facts]
 
 
 @pytest.mark.parametrize(
@@ -74,5 +79,50 @@ def test_the_choice_is_the_commonest_wording_without_its_bad_clause():
         "导演是高远，很多奖",
         "票房有3亿",
     ]
-    assert choose(samples, lambda text: stated(text) is not None, extend=False) == "导演是高远。"
-    assert choose(samples, lambda text: False, extend=True) is None
+    gain = agreement(samples)
+    kept = shortlist(samples, lambda text: stated(text) is not None, gain, extend=False)
+    assert kept == ["导演是高远。", "票房有3亿。"]
+    assert shortlist(samples, lambda text: False, gain, extend=True) == []
+
+
+def test_a_question_within_a_reply_gets_its_question_mark():
+    assert shortlist(
+        ["你看过吗，是悬疑片"], lambda text: "吗" in text and "片" in text, len, False
+    ) == ["你看过吗？是悬疑片。"]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("导演是高远，真他妈的好看。", "abusive"),
+        ("这部电影很不错，导演是高远，很不错。", "stutters"),
+        ("林岚，这部电影是林岚主演的。", "stutters"),
+        ("导演是高远（。", "broken"),
+        ("导演是高远，而且。", "broken"),
+        ("这部电影口碑很差，推荐给你。", "contradicts itself"),
+        ("网友说演得真让人恶心。", "unsupported"),
+        ("导演是高远，结尾让人想了很久。", "unsupported"),
+        ("导演是高远，还有一位明星。", "unsupported"),
+        ("导演是高远，你可以去看看，是2004年上映的。", "unsupported"),
+        ("我推荐。", "unsupported"),
+        ("我喜欢这部电影。", "incomplete"),
+    ],
+)
+def test_a_dropped_reply_has_its_reason(text, fault):
+    assert verifier().check(text).fault == fault
+
+
+def test_bad_reviews_may_be_defied_aloud():
+    assert stated("这部电影口碑很差，但是我觉得还不错。") == ["口碑很差"]
+
+
+def test_a_comment_is_given_back_to_those_who_made_it():
+    attributed = verifier().attributed("导演是高远，结尾让人想了很久。")
+    assert attributed == "导演是高远，网友说结尾让人想了很久。"
+    assert stated(attributed) == ["高远", "结尾让人想了很久"]
+    assert verifier().attributed(attributed) == attributed
+
+
+def test_a_name_is_given_only_to_someone_who_wants_it():
+    assert verifier(message="她是谁？").check("叫林岚。").fault is None
+    assert verifier(message="我去看看。").check("叫林岚。").fault == "unsupported"

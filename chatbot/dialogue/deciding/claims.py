@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from chatbot.dialogue.deciding import scales, sentences
 from chatbot.dialogue.kinds import PEOPLE_VALUED, Kind, kind_named
@@ -14,8 +15,6 @@ from chatbot.dialogue.world import World
 from chatbot.models.matcher import ENTITY
 from knowledge import Fact, fold, spoken
 
-_AGREEING = ("是的，", "对，", "没错，")
-_DISAGREEING = ("不是的，据我所知，", "不对哦，", "不是，我记得")
 _NOT_AMONG = ("据我所知不是，我只知道", "我的资料里没有这一项，只知道")
 _NEVER_COMPLETE = re.compile("奖|成就|荣誉|作品|代表作|周边|附近")
 _BARE_CLAIM = re.compile(
@@ -28,8 +27,10 @@ _SAMPLED = 500
 
 
 def verdict_plan(holds: bool, facts: Sequence[Fact], world: World) -> Plan:
-    denials = _NOT_AMONG if _NEVER_COMPLETE.search(facts[0].predicate) else _DISAGREEING
-    return sentences.stating("answer", facts, world, _AGREEING if holds else denials)
+    if not holds and _NEVER_COMPLETE.search(facts[0].predicate):
+        return sentences.stating("answer", facts, world, _NOT_AMONG)
+    plan = sentences.stating("answer", facts, world)
+    return replace(plan, preface="是的，" if holds else "不是的，") if plan.facts else plan
 
 
 def judge(

@@ -8,15 +8,11 @@ from chatbot.dialogue.deciding import sentences
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.tracking.state import Group, State
 from chatbot.dialogue.world import BACKGROUND, World
+from chatbot.retrieval.composing import Part
 from knowledge import Fact, qualifier, spoken
 
 _OFFERED = 3
 _MOST_OPTIONS = 5
-_SORRY = (
-    "抱歉，这个我不知道。",
-    "这个我不清楚，资料里没有写。",
-    "不好意思，我不知道，也不想乱猜。",
-)
 
 
 def attributes_on_offer(predicates: Iterable[str], world: World) -> str:
@@ -38,31 +34,27 @@ def unknown_attribute(entity: str, state: State, world: World) -> Plan:
     # After an alias or a typo, the stored name would be one that nothing shown supports.
     heard = any(spoken(entity) in turn.content for turn in reversed(state.turns))
     who = sentences.name(entity, world) if heard else world.pronoun(entity) or "这位"
-    offers = (
-        (f"不过{who}的{offer}我可以告诉你。", f"你可以问问我{who}的{offer}。") if offer else ("",)
-    )
-    return Plan("unknown", tuple(sorry + offered for offered in offers for sorry in _SORRY))
+    return _not_knowing("unknown attribute", "offer attributes", s=who, attributes=offer)
 
 
-def unknown_entity(world: World, sorry: Iterable[str] = ()) -> Plan:
+def unknown_entity(world: World) -> Plan:
     offer = attributes_on_offer(world.store.predicates, world)
-    offered = f"我的资料里有{offer}这类信息，换一个问问看？" if offer else ""
-    sorry = tuple(sorry) or (
-        "抱歉，我不知道，我的资料里没有这个。",
-        "这个我不了解，资料里没有找到。",
-    )
-    return Plan("unknown", tuple(words + offered for words in sorry))
+    return _not_knowing("unknown entity", "offer knowledge", attributes=offer)
 
 
 def nothing_fits(world: World) -> Plan:
-    return unknown_entity(world, ("抱歉，我没有找到符合条件的。", "我的资料里没有符合这些条件的。"))
+    offer = attributes_on_offer(world.store.predicates, world)
+    return _not_knowing("nothing fits", "offer knowledge", attributes=offer)
+
+
+def _not_knowing(admission: str, offer: str, **slots: str) -> Plan:
+    intents = (admission, offer) if slots["attributes"] else (admission,)
+    parts = tuple(Part((intent,), slots) for intent in intents)
+    return Plan("unknown", ("抱歉，这个我不知道。",), parts=parts)
 
 
 def about_whom() -> Plan:
-    return Plan(
-        "clarify",
-        ("你问的是哪一个呢？告诉我名字吧。", "我还不知道你指的是哪一个，能说一下名字吗？"),
-    )
+    return Plan("clarify", ("你问的是哪一个？",), parts=(Part(("about whom",)),))
 
 
 def which(options: Group, state: State, world: World) -> Plan:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+from chatbot.dialogue.civility import is_abusive, is_offensive
 from chatbot.dialogue.deciding import sentences
 from chatbot.dialogue.kinds import IDENTITY
 from chatbot.dialogue.phrasebook import is_description, phrasing
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.tracking.references import at_hand
 from chatbot.dialogue.tracking.state import Goal, State
-from chatbot.dialogue.values import is_abusive
 from chatbot.dialogue.world import BACKGROUND, World
+from chatbot.retrieval.composing import Part
 from chatbot.schema import Act
 from knowledge import Fact
 
@@ -34,7 +35,7 @@ def fresh_facts(entity: str, state: State, world: World) -> list[Fact]:
         if fact not in state.said
         and fact.predicate not in BACKGROUND
         and not world.store.is_alias(fact)
-        and not is_abusive(fact.object)
+        and not (is_abusive(fact.object) or is_offensive(fact))
         and not _retells(fact, state, world)
     ]
     return sorted(
@@ -97,14 +98,14 @@ def move_on(state: State, world: World, far: bool = False) -> Plan:
     )
     for entity in near:
         if entity not in state.discussed and (fresh := fresh_facts(entity, state, world)):
-            return _bringing_up(fresh[0], "chat", "说到{}，", world)
+            return _bringing_up(fresh[0], "chat", "turn to", world)
     for link, other in islice(_neighbours(near, world), _NEIGHBOURS):
         if other not in state.visited and link not in state.said and other not in state.disliked:
             return _crossing(link, link.object if other == link.subject else link.subject, world)
     new = (entity for entity in store.subjects if entity not in state.visited)
     for entity in chain(new, reversed(state.visited)):
         if entity not in state.disliked and (fresh := fresh_facts(entity, state, world)):
-            return _bringing_up(fresh[0], "lead", "我们聊聊{}吧，", world)
+            return _bringing_up(fresh[0], "lead", "bring up", world)
     done = (
         "我知道的都讲给你听了，有想再确认的就问我。",
         "我这里没有新的内容了，你还想问点什么吗？",
@@ -160,14 +161,14 @@ def _toward_goal(state: State, world: World) -> Plan | None:
         )
         if fresh and state.topic == goal.topic:
             return sentences.stating("lead", fresh[:1], world)
-        return _bringing_up(fresh[0], "lead", "说到{}，", world) if fresh else None
+        return _bringing_up(fresh[0], "lead", "turn to", world) if fresh else None
     stops, links = _route(state, world)
     first_turn = not any(turn.role == "assistant" for turn in state.turns)
     if not links:
         if first_turn and state.topic:
             return None
         fresh = fresh_facts(goal.topic, state, world) or list(world.store.about(goal.topic))
-        return _bringing_up(fresh[0], "lead", "对了，我还想跟你聊聊{}，", world)
+        return _bringing_up(fresh[0], "lead", "raise goal", world)
     while len(links) > 1 and links[0] in state.said:  # a question took the talk a step back
         stops, links = stops[1:], links[1:]
     here = stops[0]
@@ -182,11 +183,11 @@ def _toward_goal(state: State, world: World) -> Plan | None:
             and not any(goal.topic in name.entities for name in world.store.find_names(fact.object))
         ]
         if own:
-            opener = "说到{}，" if state.focus else "我们聊聊{}吧，"
+            intent = "turn to" if state.focus else "bring up"
             return (
                 sentences.stating("lead", own[:1], world)
                 if here == state.topic
-                else _bringing_up(own[0], "lead", opener, world)
+                else _bringing_up(own[0], "lead", intent, world)
             )
     return _crossing(links[0], here, world)
 
@@ -197,8 +198,11 @@ def _crossing(link: Fact, here: str, world: World) -> Plan:
     form = phrasing(link.predicate).inverse
     if link.subject == here or link.object != here or not form.startswith("{o}"):
         return plan
-    text = form.format(s=sentences.name(link.subject, world), o=sentences.name(here, world))
-    return Plan("lead", (f"对了，{text}。", *plan.wordings), plan.facts)
+    names = {"s": sentences.name(link.subject, world), "o": sentences.name(here, world)}
+    parts = (Part((f"inverse {link.predicate}",), names),)
+    return Plan(
+        "lead", (f"对了，{form.format(**names)}。", *plan.wordings), plan.facts, parts=parts
+    )
 
 
 def _as_briefed(goal: Goal, start: str, state: State, world: World) -> Plan | None:
@@ -217,9 +221,9 @@ def _as_briefed(goal: Goal, start: str, state: State, world: World) -> Plan | No
     return None
 
 
-def _bringing_up(fact: Fact, act: Act, opener: str, world: World) -> Plan:
+def _bringing_up(fact: Fact, act: Act, intent: str, world: World) -> Plan:
     plan = sentences.stating(act, [fact], world)
-    return sentences.naming_first(plan, fact.subject, [opener], world)
+    return sentences.bringing_in(plan, fact.subject, intent, "说到{}，", world)
 
 
 def _neighbours(entities: list[str], world: World) -> Iterator[tuple[Fact, str]]:

@@ -7,8 +7,8 @@ from chatbot.dialogue.deciding import doubts, leading, scales, sentences, social
 from chatbot.dialogue.deciding.answering import Answerer
 from chatbot.dialogue.deciding.recommending import recommend
 from chatbot.dialogue.deciding.selection import relations
-from chatbot.dialogue.kinds import IDENTITY
-from chatbot.dialogue.phrasebook import is_description
+from chatbot.dialogue.kinds import IDENTITY, kind_with
+from chatbot.dialogue.phrasebook import expresses, is_description
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.tracking import cues
 from chatbot.dialogue.tracking.content import content_runs, names_a_thing
@@ -67,12 +67,24 @@ def _within_brief(asks: list[Phrase], message: Message, state: State, world: Wor
         or relations(q.text, world.store.about(state.topic or ""))
         or not _ASKS_FOR_A_NAME.search(q.text)
     ]
-    answer = _answer(asks, message, state, world)
-    if answer is None or answer.act == "clarify":
+    # People's own turns hint and wander, so only a plain question is taken from the generator.
+    answer = _answer(asks, message, state, world) if asks else None
+    if answer is None:
         return onward
-    if answer.act == "unknown":
-        return replace(onward, act="unknown", preface="这个我不知道。")
-    return answer
+    question = asks[-1].text
+    if answer.act == "unknown" and cues.WH.search(question) and _names_an_attribute(question):
+        if not world.attribute(question, world.store.facts, RELATED):
+            return replace(onward, act="unknown", preface="这个我不知道。")
+    elif answer.act == "answer" and any(
+        expresses(question, fact.predicate) or fold(fact.object) in question
+        for fact in answer.facts
+    ):
+        return answer
+    return onward
+
+
+def _names_an_attribute(question: str) -> bool:
+    return any(kind_with(question[start:]) for start in range(len(question)))
 
 
 def _grant(message: Message, state: State, world: World) -> Plan | None:

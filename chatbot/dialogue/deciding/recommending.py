@@ -14,7 +14,6 @@ from chatbot.dialogue.world import World
 from knowledge import Fact, split_values
 
 _CONSIDERED = 200
-_OPENERS = ("推荐{}，", "可以试试{}，", "那就{}吧，")
 
 
 def recommend(wish: Phrase, state: State, world: World) -> Plan | None:
@@ -83,7 +82,7 @@ def recommend(wish: Phrase, state: State, world: World) -> Plan | None:
 
 def _plan(choice: str, reasons: tuple[Fact, ...], world: World) -> Plan:
     plan = sentences.stating("recommend", list(dict.fromkeys(reasons)), world)
-    return sentences.naming_first(plan, choice, _OPENERS, world)
+    return sentences.bringing_in(plan, choice, "recommend", "推荐{}，", world)
 
 
 def _tastes(entity: str, world: World) -> set[str]:

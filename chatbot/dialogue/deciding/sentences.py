@@ -6,12 +6,15 @@ from dataclasses import replace
 from functools import reduce
 from itertools import groupby
 
+from chatbot.dialogue.civility import is_offensive
 from chatbot.dialogue.kinds import Kind
 from chatbot.dialogue.phrasebook import is_description, phrasing
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.values import said_form
 from chatbot.dialogue.world import World
+from chatbot.retrieval.composing import Part
 from chatbot.schema import Act
+from chatbot.text import finish
 from knowledge import Fact, spoken
 
 MOST_LISTED = 8
@@ -31,10 +34,6 @@ def value(fact: Fact, world: World) -> str:
     return said_form(fact.object)
 
 
-def finish(text: str) -> str:
-    return text if re.search(r"[。！？!?…][”」）)]?$", text) else text.rstrip("，；、") + "。"
-
-
 def few(facts: Iterable[Fact]) -> tuple[Fact, ...]:
     """As many of the facts as one reply can list."""
     kept: list[Fact] = []
@@ -46,15 +45,20 @@ def few(facts: Iterable[Fact]) -> tuple[Fact, ...]:
     return tuple(kept)
 
 
+def listed(facts: Sequence[Fact], world: World) -> str:
+    """The values of one subject and predicate, as they are said together."""
+    values = list(dict.fromkeys(value(fact, world) for fact in facts))
+    if any(item.startswith("《") for item in values) and "作" in facts[0].predicate:
+        values = [item if "《" in item else f"《{item}》" for item in values]
+    prose = any(re.search("[，。；]", item) and item[0] != "《" for item in values)
+    return ("；" if prose else "、").join(values)
+
+
 def statement(facts: Sequence[Fact], world: World, style: int = 0, more: bool = False) -> str:
     """One clause for each subject and predicate. `more` marks the last list as cut short."""
     text, previous = "", None
     for (subject, predicate), group in groupby(facts, lambda fact: fact[:2]):
-        values = list(dict.fromkeys(value(fact, world) for fact in group))
-        if any(item.startswith("《") for item in values) and "作" in predicate:
-            values = [item if "《" in item else f"《{item}》" for item in values]
-        prose = any(re.search("[，。；]", item) and item[0] != "《" for item in values)
-        joined = ("；" if prose else "、").join(values)
+        joined = listed(list(group), world)
         forms = phrasing(predicate).forms
         form = forms[style % len(forms)]
         if is_description(predicate) and spoken(subject) in joined:
@@ -72,7 +76,10 @@ def stating(
     act: Act, facts: Sequence[Fact], world: World, openers: Sequence[str] = (), closer: str = ""
 ) -> Plan:
     """A plan to state facts. With openers, such as a denial, it keeps its own wording."""
-    kept = few(facts)
+    civil = [fact for fact in facts if not is_offensive(fact)]
+    if facts and not civil:
+        return Plan("unknown", ("资料里的这条内容不太文明，我就不转述了。",))
+    facts, kept = civil, few(civil)
     wordings = tuple(
         opener + statement(kept, world, style, more=len(kept) < len(facts)) + closer
         for opener in openers or [""]
@@ -83,6 +90,8 @@ def stating(
 
 def naming_first(plan: Plan, entity: str, openers: Sequence[str], world: World) -> Plan:
     """The plan after an opener such as 说到{}，and then with a pronoun for the name."""
+    if not plan.facts:
+        return plan
     said, pronoun = name(entity, world), world.pronoun(entity)
     wordings = [text for text in plan.wordings if not text.startswith(f"{said}的话")]
     bridged = [
@@ -97,6 +106,14 @@ def naming_first(plan: Plan, entity: str, openers: Sequence[str], world: World) 
     return replace(plan, wordings=tuple(texts) or plan.wordings, rewordable=False)
 
 
+def bringing_in(plan: Plan, entity: str, intent: str, opener: str, world: World) -> Plan:
+    """As `naming_first`, but with an opener from the pool, after which the rest may be reworded."""
+    named = naming_first(plan, entity, [opener], world)
+    if not plan.rewordable or any(fact.subject != entity for fact in plan.facts):
+        return named
+    return replace(named, rewordable=True, opening=Part((intent,), {"s": name(entity, world)}))
+
+
 def joined(plans: Sequence[Plan]) -> Plan:
     """One reply for the parts of a question. It is an answer if any part is."""
     plans = list({plan.facts or plan.wordings: plan for plan in plans}.values())
@@ -105,7 +122,7 @@ def joined(plans: Sequence[Plan]) -> Plan:
     if len(plans) == 1:
         return plans[0]
     wordings = tuple(
-        reduce(_continued, (plan.wordings[style % len(plan.wordings)] for plan in plans))
+        reduce(_continued, (p.preface + p.wordings[style % len(p.wordings)] for p in plans))
         for style in range(_STYLES)
     )
     facts = tuple(dict.fromkeys(fact for plan in plans for fact in plan.facts))

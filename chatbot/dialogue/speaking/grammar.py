@@ -27,7 +27,7 @@ _THING = (
     f"|{_SOME}叫N的{_NOUN}|H)"
 )
 _DEFINITE = f"(?:{_THIS}{_NOUN}|(?:M的)?(?:电影|影片)?N(?:这[部个位]{_NOUN})?|H|电影|影片)"
-_ALSO = "(?:还|也|就|可|曾经?){0,2}"
+_ALSO = "(?:还|也|可|曾经?){0,2}"
 _PREDICATE = f"(?:A|{_ALSO}V|{_ALSO}是(?:{_TELLING}|M的)|{_GOOD}的?|{_CALLED}|{_ALSO}就是N)"
 _LOOK = "(?:去?(?:看看|看一?下|了解一?下|关注一?下))"
 _KNOW = "(?:看过|知道|喜欢看?|认识|了解|听说过|想看)"
@@ -62,6 +62,7 @@ class Clause(Enum):
 INDEFINITE = re.compile(rf"^(?:(?!是|[这那][部个位]).)*?{_SOME}")
 """The clause brings in something new, as 还有一部 does."""
 NAMES_IT = re.compile(f"^{_OPENER}(?:{_DEFINITE}?{_CALLED}|N$)")
+HEADLESS = re.compile(f"{_OPENER}{_ALSO}(?:[是VA]|M的$)")
 _WORDS_OF = {
     Kind.FILM: re.compile("部|电影|影片|片子|作品|看|精彩"),
     Kind.PERSON: re.compile("位|一名|明星|认识|才华|厉害|谁|关注"),

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from chatbot.dialogue.speaking.frames import WORK_OF, Frame, frames
+from chatbot.dialogue.civility import is_offensive
+from chatbot.dialogue.speaking.frames import COMMENT, WORK_OF, Frame, frames
 from chatbot.dialogue.world import BACKGROUND, World
 from knowledge import Fact, fold, spoken
 
@@ -40,7 +41,7 @@ class Marks:
         self._names = {fold(spoken(entity)): entity for entity in topics}
         self._values: dict[str, list[Fact]] = {}
         for fact in dict.fromkeys((*asked, *facts)):
-            if fact in asked or fact.predicate not in BACKGROUND:
+            if fact in asked or not (fact.predicate in BACKGROUND or is_offensive(fact)):
                 for form in self._forms(fact, whole=fact in asked):
                     self._values.setdefault(form, []).append(fact)
         spans = sorted({*self._names, *self._values, *_PRONOUNS}, key=len, reverse=True)
@@ -56,6 +57,20 @@ class Marks:
             (clause, [next(spans) for _ in range(clause.count(_MARK))])
             for clause in (masked if masked[-1] else masked[:-1])
         ]
+
+    def attributed(self, text: str) -> str:
+        """The text with 网友说 before a comment that it passes off as its own words."""
+        folded = fold(text)
+        for span in self._spans.finditer(folded):
+            facts = self._values.get("".join(span.groups("")), ())
+            opens = not span.start() or _CLAUSE_END.match(folded, span.start() - 1)
+            if opens and any(re.fullmatch(COMMENT, fact.predicate) for fact in facts):
+                return f"{text[: span.start()]}网友说{text[span.start() :]}"
+        return text
+
+    def times_named(self, text: str, entity: str) -> int:
+        name = fold(spoken(entity))
+        return sum(spans.count(name) for _, spans in self.clauses(text))
 
     def readings(self, rest: str, spans: Sequence[str], so_far: Reading) -> Iterator[Reading]:
         """Every way to reduce a clause's marks to symbols."""

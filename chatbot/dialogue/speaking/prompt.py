@@ -1,12 +1,13 @@
 """What the generator is given for a turn."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from chatbot.dialogue.world import BACKGROUND
 from chatbot.schema import Dialogue, Turn
 from knowledge import Fact
 
-_NAME = "名称"
+_NAME, _MODEL = "名称", "参考"
 _DIRECTED_HISTORY = 2
 
 
@@ -26,3 +27,12 @@ def directed_prompt(
         turns=tuple(history[-_DIRECTED_HISTORY:]),
         directed=True,
     )
+
+
+def to_rewrite(prompt: Dialogue, retrieved: str) -> Dialogue:
+    """The prompt with a retrieved reply beside its facts, to be copied from or reworded."""
+    return replace(prompt, knowledge=(*prompt.knowledge, Fact("", _MODEL, retrieved)))
+
+
+def stated_by(prompt: Dialogue) -> list[Fact]:
+    return [fact for fact in prompt.goal if fact.predicate != _NAME]

@@ -1,118 +1,116 @@
-"""From a plan to a reply: generate, verify and rank, or else say it plainly."""
+"""From a plan to a reply: retrieve, generate, verify and rank, or else say it plainly."""
 
 import zlib
 from collections.abc import Collection
-from itertools import product
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from random import Random
 
-from chatbot.dialogue.kinds import Kind
+from chatbot.config import Stages
 from chatbot.dialogue.plan import Plan
-from chatbot.dialogue.speaking.prompt import directed_prompt
-from chatbot.dialogue.speaking.rank import choose
-from chatbot.dialogue.speaking.verify import Verifier
+from chatbot.dialogue.speaking import retrieve
+from chatbot.dialogue.speaking.brief import brief_for
+from chatbot.dialogue.speaking.plain import plain_wording
+from chatbot.dialogue.speaking.prompt import to_rewrite
+from chatbot.dialogue.speaking.rank import agreement, rank
+from chatbot.dialogue.speaking.splicing import bare_clauses, shortlist, tidied
 from chatbot.dialogue.tracking.state import State
-from chatbot.dialogue.world import FIELD, World
-from chatbot.models.decoding import Sampling, sample
+from chatbot.dialogue.world import World
+from chatbot.models.decoding import Sampling, Writer
 from chatbot.models.generator import Generator
-from chatbot.schema import Dialogue, Reply
-from knowledge import Fact, spoken
+from chatbot.models.ranker import Ranker
+from chatbot.models.simbert import SimBert
+from chatbot.retrieval.composing import wordings
+from chatbot.retrieval.index import Index
+from chatbot.schema import Candidate, Dialogue, Fault, Reply
 
-_MOST_FACTS = 2
-_LONGEST_VALUE = 30
-_CREDITS_CHECKED = 20
-_AGAIN = (
-    "",
-    "刚才也提到过，",
-    "再说一遍，",
-    "我再确认了一下，",
-    "还是那句话，",
-    "跟之前说的一样，",
-)
-_ANYWAY = ("", "嗯，", "好的，", "是这样的，", "这么说吧，", "唔，")
-_AFTERWORDS = (
-    "",
-    "还想问什么？",
-    "有问题接着问我。",
-    "别的也可以问我。",
-    "我随时都在。",
-    "你接着说。",
-    "还有什么想聊的？",
-)
+_WORDINGS = 3
+_LEADS = 12
+# Handed its facts, the generator has far fewer things to say.
+_DIRECTED_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Voice:
+    """The models that word a reply."""
+
+    generator: Generator
+    ranker: Ranker
+    simbert: SimBert
+    pool: Index
+    corpus: Index | None = None
+    """The replies of the corpus that the generator was trained on."""
+    stages: Stages = field(default_factory=Stages)
 
 
 def speak(
     plan: Plan,
     state: State,
     world: World,
-    generator: Generator,
+    voice: Voice,
     sampling: Sampling,
     unlike: Collection[str] = (),
 ) -> Reply:
     used = {turn.content for turn in state.turns if turn.role == "assistant"} | set(unlike)
     # The same conversation gets the same reply, on any server.
     seed = zlib.crc32(repr((state.turns[-4:], len(state.turns), sorted(unlike))).encode())
-    if task := _generation_task(plan, state, world):
-        prompt, verifier = task
-        samples = [candidate.text for candidate in sample(generator, prompt, sampling, seed)]
-
-        def passes(text: str) -> bool:
-            return plan.preface + text not in used and verifier.facts_in(text) is not None
-
-        if text := choose(samples, passes, extend=plan.open_ended):
-            return Reply(plan.preface + text, plan.act, verifier.facts_in(text) or (), "generated")
-    return Reply(_plain_wording(plan, used, len(state.turns)), plan.act, plan.facts, "template")
-
-
-def _generation_task(plan: Plan, state: State, world: World) -> tuple[Dialogue, Verifier] | None:
-    store, goal = world.store, state.goal
-    if plan.rewordable and goal and goal.start:
-        topics = tuple(dict.fromkeys((goal.start, goal.topic)))
-        known = [fact for topic in topics for fact in store.about(topic) if fact not in goal.facts]
-        prompt = Dialogue(topics, goal.facts, tuple(known), state.turns)
-        required = () if plan.open_ended else plan.facts
-        return prompt, Verifier(required, (*goal.facts, *known), topics, state, world)
-    subjects = list(dict.fromkeys(fact.subject for fact in plan.facts))
-    if (
-        not plan.rewordable
-        or len(plan.facts) > _MOST_FACTS
-        or len({fact.predicate for fact in plan.facts}) < len(plan.facts)
-        or any(len(fact.object) > _LONGEST_VALUE for fact in plan.facts)
-        or not all(_is_of_the_cinema(subject, world) for subject in subjects)
-    ):
-        return None
-    linked = [entity for fact in plan.facts for entity in store.entities_in(fact)[:1]]
-    involved = list(dict.fromkeys(subjects + linked))[:2]
-    involved.sort(key=lambda entity: entity != state.topic)
-    prompt = directed_prompt(
-        [spoken(entity) for entity in involved],
-        [_spoken(fact, world) for fact in plan.facts],
-        [spoken(subject) for subject in subjects if subject != state.topic],
-        [_spoken(fact, world) for entity in involved for fact in store.about(entity)],
-        state.turns,
+    random, stages = Random(seed), voice.stages
+    preface = plan.preface
+    if plan.opening:
+        preface += wordings(plan.opening, retrieve.context_of(state), voice.pool, random)[0]
+    pooled = (
+        retrieve.from_the_pool(plan, state, world, voice.pool, random) if stages.retrieve else ()
     )
-    return prompt, Verifier(plan.facts, (), involved, state, world)
+    trusted = list(islice((text for text in pooled if preface + text not in used), _WORDINGS))
 
+    brief = brief_for(plan, state, world)
+    context = brief.prompt if brief else Dialogue((), plan.facts, (), state.turns[-2:])
+    retrieved, generated, writer = list(trusted), [], None
+    if brief and stages.retrieve:
+        indexes = [voice.corpus] if voice.corpus else []
+        indexes += [] if context.directed else [voice.pool]
+        retrieved += retrieve.leads(context, state, indexes, _LEADS)
+    if brief and stages.generate:
+        prompt = context
+        if context.directed:
+            sampling = replace(sampling, candidates=int(sampling.candidates * _DIRECTED_SHARE) or 1)
+            if trusted and voice.generator.settings.rewrites:
+                prompt = to_rewrite(context, trusted[0])
+        writer = Writer(voice.generator, prompt, sampling.candidates)
+        generated = [
+            brief.verifier.attributed(drawn.text) for drawn in writer.sample(sampling, seed)
+        ]
 
-def _is_of_the_cinema(entity: str, world: World) -> bool:
-    """The generator has only heard talk of films and stars, and would treat a clerk as one."""
-    if world.kind(entity) is not Kind.PERSON:
-        return world.kind(entity) is Kind.FILM
-    credits = world.store.pointing_to(entity)[:_CREDITS_CHECKED]
-    is_star = world.value(entity, FIELD) == "明星"
-    return is_star or any(world.kind(fact.subject) is Kind.FILM for fact in credits)
+    def fault(text: str) -> Fault | None:
+        if preface + text in used:
+            return "already said"
+        return brief.verifier.check(text).fault if brief and text not in trusted else None
 
+    # In a corpus's dialogue, the plan's facts may not be what people would say.
+    agreed = agreement(generated or retrieved[len(trusted) :])
+    drafts = generated + retrieved
+    extend = not context.directed
+    texts = shortlist(drafts, lambda text: not fault(text), agreed, extend) if brief else []
+    if not plan.open_ended or not texts:
+        texts = list(dict.fromkeys(texts + trusted))
+    scores = rank(texts, context, agreed, writer, voice.ranker if stages.rank else None)
 
-def _spoken(fact: Fact, world: World) -> Fact:
-    value = spoken(fact.object) if fact.object in world.store.subjects else fact.object
-    return Fact(spoken(fact.subject), fact.predicate, value)
+    own = {clause for draft in generated for clause in bare_clauses(draft)}
 
+    def candidate(text: str, score: float | None) -> Candidate:
+        # To copy the reply that it was shown is not to generate one.
+        copied = text in trusted[:1] or not own.issuperset(bare_clauses(text))
+        dropped = None if score is not None else fault(text) or "outranked"
+        return Candidate(preface + text, "retrieved" if copied else "generated", score, dropped)
 
-def _plain_wording(plan: Plan, used: Collection[str], turn: int) -> str:
-    """A wording that has not been used, with a few words around it if they all have."""
-    start = 0 if plan.facts else turn // 2 % len(plan.wordings)
-    wordings = plan.wordings[start:] + plan.wordings[:start]
-    forewords = _AGAIN if plan.act == "answer" else _ANYWAY
-    texts = (
-        before + plan.preface + text + after
-        for after, before, text in product(_AFTERWORDS, forewords, wordings)
-    )
-    return next((text for text in texts if text not in used), plan.preface + wordings[0])
+    ranked = sorted(zip(texts, scores, strict=True), key=lambda pair: -pair[1])
+    others = dict.fromkeys(text for draft in drafts if (text := tidied(draft)) not in texts)
+    candidates = (*(candidate(*pair) for pair in ranked), *(candidate(t, None) for t in others))
+    if not ranked:
+        text = plain_wording(plan, used)
+        candidates = (Candidate(text, "template", 0.0), *candidates)
+        return Reply(text, plan.act, plan.facts, "template", candidates)
+    facts, best = plan.facts, ranked[0][0]
+    if brief and not context.directed and best not in trusted:
+        facts = brief.verifier.check(best).facts
+    return Reply(candidates[0].text, plan.act, facts, candidates[0].source, candidates)

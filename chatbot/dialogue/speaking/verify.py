@@ -1,21 +1,40 @@
 """Checking a candidate reply: each clause must fit the grammar, and each fact its subject."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import NamedTuple
 
 from chatbot.dialogue.kinds import Kind
-from chatbot.dialogue.speaking.grammar import INDEFINITE, NAMES_IT, Clause, clause_type, kinds_in
+from chatbot.dialogue.speaking.fluency import surface_fault
+from chatbot.dialogue.speaking.grammar import (
+    HEADLESS,
+    INDEFINITE,
+    NAMES_IT,
+    Clause,
+    clause_type,
+    kinds_in,
+)
 from chatbot.dialogue.speaking.marks import Marks, Reading
 from chatbot.dialogue.tracking.state import State
-from chatbot.dialogue.values import is_abusive
 from chatbot.dialogue.world import World
-from knowledge import Fact
+from chatbot.schema import Fault
+from knowledge import Fact, fold, spoken
 
 _LONGEST_CLAUSE = 40
 _MOST_MARKS = 5
+_WANTS_A_NAME = re.compile("[谁哪啥叫说讲吗?]|什么|名字|不(?:太|是很)?(?:知|认|清|了解|记)|没|忘")
 _VALUE_KINDS = {"导演": Kind.PERSON, "主演": Kind.PERSON, "代表作": Kind.FILM} | dict.fromkeys(
     ("妻子", "丈夫", "家人"), Kind.PERSON
 )
+
+
+class Verdict(NamedTuple):
+    """The facts that a text states, or else what is wrong with it."""
+
+    facts: tuple[Fact, ...] = ()
+    fault: Fault | None = None
 
 
 @dataclass(frozen=True)
@@ -43,27 +62,43 @@ class Verifier:
         topics: Sequence[str],
         state: State,
         world: World,
+        named: Sequence[str] = (),
     ) -> None:
-        """`topics` may be named. With `optional` facts, they may also be hinted at."""
+        """`topics` may be named, unless just `named`. With `optional` facts, also hinted at."""
         self._required, self._optional, self._topics = required, optional, topics
         self._state, self._world = state, world
         self._marks = Marks(optional, required, topics, world)
         recent = [entity for group in state.focus for entity in group]
         known = recent + list(topics[:1] if optional else ())
-        self._start = _Hearer({world.kind(entity): entity for entity in reversed(known)})
+        meant = {world.kind(entity): entity for entity in reversed(known)}
+        self._start = _Hearer(meant, named=tuple(named))
+        # 主演是某人 would deny the other leads.
+        self._told_in_part = {
+            fact.predicate
+            for asked in (() if optional else required)
+            for fact in world.store.about(asked.subject)
+            if fact.predicate == asked.predicate and spoken(fact.object) not in asked.object
+        }
+        self.attributed = self._marks.attributed
+        self.check = cache(self._check)
 
-    def facts_in(self, text: str) -> tuple[Fact, ...] | None:
-        """The facts that the text states, or None if it says anything else or says it badly."""
+    def _check(self, text: str) -> Verdict:
+        if fault := surface_fault(text):
+            return Verdict(fault=fault)
         hearer = self._start
         for clause, spans in self._marks.clauses(text):
             if len(clause) > _LONGEST_CLAUSE or len(spans) > _MOST_MARKS:
-                return None
+                return Verdict(fault="unsupported")
             readings = self._marks.readings(clause, spans, Reading())
             heard = next(filter(None, (self._hear(reading, hearer) for reading in readings)), None)
             if heard is None:
-                return None
+                return Verdict(fault="unsupported")
             hearer = heard
-        return hearer.stated if self._is_complete(hearer) and not is_abusive(text) else None
+        if any(self._marks.times_named(text, entity) > 1 for entity in self._topics):
+            return Verdict(fault="stutters")
+        if any(f"{predicate}是" in text for predicate in self._told_in_part):
+            return Verdict(fault="unsupported")
+        return Verdict(hearer.stated) if self._is_complete(hearer) else Verdict(fault="incomplete")
 
     def _is_complete(self, hearer: _Hearer) -> bool:
         # Of an attribute's several values one will do, where the generator chooses the facts.
@@ -98,6 +133,8 @@ class Verifier:
         kind = next(iter(kinds), hearer.kind)
         head = next(iter(heads), hearer.meant.get(kind) if kind else self._state.topic)
         hints = self._hints(sort, reading)
+        if not self._flows(kind, hints, reading, hearer):
+            return None
         if not self._refers_clearly(head, kind, hints, reading, hearer):
             return None
         meant = dict(hearer.meant)
@@ -150,6 +187,25 @@ class Verifier:
         if sort is Clause.QUESTION:
             return bool(sorts) and "知道" not in reading.symbols
         return bool(sorts) or sort is not Clause.OFFER
+
+    def _flows(self, kind: Kind | None, hints: bool, reading: Reading, hearer: _Hearer) -> bool:
+        """Whether the clause stands where a listener would expect it."""
+        symbols = reading.symbols
+        if not hearer.clauses:
+            return not self._optional or self._may_open(kind, reading)
+        last = hearer.clauses[-1][0]
+        if hints or (last is Clause.ASIDE and clause_type(symbols) is not Clause.QUESTION):
+            return False
+        # 叫某某 names what the clause before described.
+        return not NAMES_IT.search(symbols) or (kind is hearer.kind and last is not Clause.QUESTION)
+
+    def _may_open(self, kind: Kind | None, reading: Reading) -> bool:
+        symbols, turns = reading.symbols, self._state.turns
+        if NAMES_IT.search(symbols) and symbols != "N":
+            return bool(turns and _WANTS_A_NAME.search(fold(turns[-1].content)))
+        # Unasked, 是一位演员 needs its subject, and a quotation needs something to be about.
+        headless = kind is Kind.PERSON and HEADLESS.match(symbols) and not reading.names
+        return not headless and ("Q" not in symbols or bool(turns))
 
     def _hints(self, sort: Clause, reading: Reading) -> bool:
         """Whether the clause speaks of some film or person, and not of the one at hand."""
