@@ -6,47 +6,79 @@ from typing import Annotated
 import typer
 
 from chatbot.command import run
+from chatbot.paths import SHIPPED_MODELS
 from knowledge import InputError
+
+Outcome = tuple[list[str], str]
+"""A line of output for each line of input, and the metrics if the input has labels."""
 
 
 def evaluate(
-    data: Annotated[str, typer.Option(help="duconv, or a file of your own in its format.")],
+    data: Annotated[str, typer.Option(help="duconv, a file of your own in its format, or lcqmc.")],
     model: Annotated[Path | None, typer.Option(help="A trained model's folder.")] = None,
-    input: Annotated[Path | None, typer.Option(help="Rows to answer, instead of test_1.")] = None,
-    output: Annotated[Path | None, typer.Option(help="Write one reply a line here.")] = None,
+    input: Annotated[Path | None, typer.Option(help="Rows to use instead of the test set.")] = None,
+    output: Annotated[Path | None, typer.Option(help="Write a reply or score a line here.")] = None,
 ) -> None:
-    """Reply to each row alone, and print metrics where the rows have a response."""
+    """Reply to each row, or score each pair, and print metrics where the input has labels."""
+    from chatbot.corpora import duconv, pairs
+
+    if data == "lcqmc":
+        path, work = input or pairs.split_path(data, "test"), _score_pairs
+    else:
+        given = input if input and data == "duconv" else duconv.named_path(data, "test_1")
+        path, work = input or given, _reply
+    if output and output.exists() and path.exists() and output.samefile(path):
+        raise InputError(f"--output would overwrite the input, {path}")
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.touch()  # a path that cannot be written should fail before the work, not after
+    lines, figures = work(path, model)
+    written = "".join(f"{line}\n" for line in lines)
+    if output:
+        output.write_text(written, encoding="utf-8")
+    if figures:
+        print(figures)
+    elif not output:
+        print(written, end="")
+
+
+def _reply(path: Path, model: Path | None) -> Outcome:
     from tqdm import tqdm
 
     from chatbot import evaluation
     from chatbot.corpora import duconv
     from chatbot.dialogue.bot import Chatbot
 
-    if data != "duconv" and not Path(data).is_file():
-        raise InputError(f"--data takes duconv or a file in its format; {data} is neither")
-    path = input or (duconv.split_path("test_1") if data == "duconv" else Path(data))
     rows = duconv.read_rows(path)
-    if output and output.exists() and output.samefile(path):
-        raise InputError(f"--output would overwrite the input, {path}")
     bot = Chatbot.load(model=model)
-    if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.touch()  # a path that cannot be written should fail before the work, not after
     replies = [evaluation.reply_to(row.dialogue, bot).text for row in tqdm(rows, disable=None)]
     # A whole dialogue has a reply for each of the bot's turns, and tabs part them on its line.
     by_line: dict[int, list[str]] = {}
     for row, reply in zip(rows, replies, strict=True):
         by_line.setdefault(row.line, []).append(" ".join(reply.split()))
-    written = "".join("\t".join(texts) + "\n" for texts in by_line.values())
-    labelled = [
-        (reply, row.response) for reply, row in zip(replies, rows, strict=True) if row.response
-    ]
-    if output:
-        output.write_text(written, encoding="utf-8")
-    elif not labelled:
-        print(written, end="")
+    labelled = [(reply, row) for reply, row in zip(replies, rows, strict=True) if row.response]
+    figures = evaluation.score(*zip(*labelled, strict=True)) if labelled else ""
+    return ["\t".join(texts) for texts in by_line.values()], figures
+
+
+def _score_pairs(path: Path, model: Path | None) -> Outcome:
+    from chatbot.corpora.pairs import read_pairs
+    from chatbot.metrics import pair_accuracy
+    from chatbot.models.simbert import SimBert
+
+    first, second, alike = zip(*read_pairs(path), strict=True)
+    simbert = SimBert.load(model or SHIPPED_MODELS)
+    scores = simbert.similarity(first, second)
+    labelled = [pair for pair in zip(scores, alike, strict=True) if pair[1] is not None]
+    figures = ""
     if labelled:
-        print(evaluation.score(*zip(*labelled, strict=True)))
+        threshold = simbert.description["origin"]["dev"]["threshold"]
+        accuracy = pair_accuracy([s for s, _ in labelled], [a for _, a in labelled], threshold)
+        figures = (
+            f"Pairs      {len(labelled)}\nAccuracy   {accuracy:.4f}\n"
+            f"Threshold  {threshold:.4f}  (a cosine, chosen on dev in training)"
+        )
+    return [f"{score:.6f}" for score in scores], figures
 
 
 if __name__ == "__main__":
