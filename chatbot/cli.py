@@ -3,8 +3,11 @@
 import typer
 
 from chatbot import inspect_knowledge, inspect_log
+from chatbot.augment import augment
+from chatbot.chat import chat
 from chatbot.command import run
 from chatbot.evaluate import evaluate
+from chatbot.experiments import experiments
 from chatbot.serve.command import serve
 from chatbot.study import commands as study
 from chatbot.train import train
@@ -15,7 +18,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (serve, train, evaluate):
+for command in (chat, serve, train, evaluate, augment, experiments):
     app.command()(command)
 app.add_typer(inspect_knowledge.app, name="knowledge")
 app.add_typer(inspect_log.app, name="log")

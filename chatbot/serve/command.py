@@ -30,7 +30,7 @@ def serve(
     name: Annotated[str | None, typer.Option(help="What the bot is called.")] = None,
     greeting: Annotated[str | None, typer.Option(help="What it says above the chat.")] = None,
 ) -> None:
-    """Serve the chat page on 127.0.0.1, at the port in GRADIO_SERVER_PORT (default 7860)."""
+    """Serve the page and the API on 127.0.0.1, at the port in GRADIO_SERVER_PORT (default 7860)."""
     with _claim_port() as listener:
         typer.echo("Loading…")
         log = ChatLog(default_path())

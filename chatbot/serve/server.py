@@ -6,14 +6,19 @@ import gradio as gr
 from fastapi import FastAPI, Request
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import PlainTextResponse
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.routing import Mount
 
+from chatbot.serve.api import create_api
 from chatbot.serve.chat import Chat
 from chatbot.serve.gate import guard_gradio
 from chatbot.serve.page import Page, theme
 from chatbot.serve.panels import ASSETS
 from chatbot.serve.transfer import transfer_routes
 from knowledge import InputError
+
+MAX_REQUEST_BYTES = 4 * 2**20
+"""For all but an upload, which has its own limit."""
 
 
 def create_app(chat: Chat) -> FastAPI:
@@ -22,6 +27,8 @@ def create_app(chat: Chat) -> FastAPI:
     # A site that points its own name at 127.0.0.1 would otherwise read the page as its own.
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
     app.include_router(transfer_routes(chat))
+    app.get("/health")(_health)
+    app.mount("/v1", RequestBodyLimitMiddleware(create_api(chat.library), MAX_REQUEST_BYTES))
     gr.mount_gradio_app(
         app,
         Page(chat).blocks,
@@ -37,7 +44,12 @@ def create_app(chat: Chat) -> FastAPI:
     )
     gradio_app = cast(FastAPI, cast(Mount, app.routes[-1]).app)
     gradio_app.middleware("http")(guard_gradio)
+    gradio_app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)
     return app
+
+
+async def _health() -> dict[str, str]:
+    return {"status": "ok"}
 
 
 async def _refuse(request: Request, error: Exception) -> PlainTextResponse:
