@@ -123,7 +123,7 @@ class TrainingSettings(Settings):
     evaluations: PositiveInt = 10
     seed: NonNegativeInt = 0
     continues: str | None = _unrecorded(None)
-    """A model folder whose generator is trained further, with its vocabulary."""
+    """A model folder whose model of this kind is trained further, with its vocabulary."""
     averaging: float = _unrecorded(0.0, ge=0, lt=1)
     """Keep a moving average of the weights that decays by this much each step."""
 

@@ -13,8 +13,11 @@ from chatbot.config import BertSettings
 from chatbot.models.bert import CLS, SEP, Bert
 from chatbot.models.generator import KnowledgeAttention, copy_clues
 from chatbot.models.vocabulary import Control, Vocabulary
+from chatbot.text import repeats_a_phrase, search_terms
 
 SENTENCE, PARAPHRASE = 0, 1
+CLOSE = 0.85
+"""The least cosine between a text and its paraphrase."""
 _NOTHING = -2
 _BATCH = 64
 _TOP_K = 5
@@ -61,9 +64,17 @@ class SimBert(Bert):
         """The cosine of each pair of texts."""
         return (self.embed(first) * self.embed(second)).sum(1).tolist()
 
+    def paraphrase(self, text: str, tries: int = 16, seed: int = 0) -> list[str]:
+        """Other wordings of the text that keep close to its meaning, the closest first."""
+        written = dict.fromkeys(self.write([text] * tries, seed))
+        others = [new for new in written if new and search_terms(new) != search_terms(text)]
+        scores = dict(zip(others, self.similarity([text] * len(others), others), strict=True))
+        close = (new for new in others if scores[new] >= CLOSE and not repeats_a_phrase(new))
+        return sorted(close, key=scores.__getitem__, reverse=True)
+
     @torch.inference_mode()
-    def paraphrase(self, texts: Sequence[str], seed: int = 0) -> list[str]:
-        """Another wording of each text, or "" where the model does not come to an end."""
+    def write(self, texts: Sequence[str], seed: int = 0) -> list[str]:
+        """One unchecked try at rewording each text, or "" where it does not come to an end."""
         random = torch.Generator(self.device).manual_seed(seed)
         written = [""] * len(texts)
         for places, tokens in self._batches(texts):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from random import Random
 
 from chatbot.dialogue.speaking.fluency import surface_fault
-from chatbot.models.simbert import SimBert
+from chatbot.models.simbert import CLOSE, SimBert
 from chatbot.retrieval.slots import any_of
 from chatbot.schema import Dialogue, Turn
 from chatbot.text import words
@@ -19,7 +19,6 @@ from knowledge import Fact
 # People react to what these say, so another value would not fit the talk.
 _MEANINGFUL = re.compile("领域|性别|口碑|评|票房|上映|发布|描述|国家|国籍|类型|职业|身高|体重")
 _SWAPPED_WORDS = 0.15
-_LEAST_SIMILARITY = 0.85
 _ECHO = 3
 
 Donors = dict[tuple[str, ...], list[str]]
@@ -32,12 +31,10 @@ def augment(
     said = list(dict.fromkeys(t.content for d in dialogues for t in d.turns if t.role == "user"))
     for copy in range(copies):
         random = Random(f"{seed}/{copy}")
-        written = simbert.paraphrase(said, random.getrandbits(32))
+        written = simbert.write(said, random.getrandbits(32))
         scored = zip(said, written, simbert.similarity(said, written), strict=True)
         paraphrases = {
-            old: new
-            for old, new, score in scored
-            if score >= _LEAST_SIMILARITY and not surface_fault(new)
+            old: new for old, new, score in scored if score >= CLOSE and not surface_fault(new)
         }
         for dialogue in dialogues:
             new = _with_other_values(_reworded(dialogue, paraphrases, random), donors, random)

@@ -14,13 +14,11 @@ from chatbot.models.generator import Generator
 from chatbot.models.layout import NO_TARGET, PADDING, ROLE, TARGET, Layout, Role
 from chatbot.models.seq2seq import Seq2Seq, greedy
 from chatbot.models.vocabulary import Vocabulary
-from chatbot.paths import in_home
 from chatbot.retrieval.index import Index, shipped_pool
 from chatbot.schema import Dialogue
 from chatbot.training.directed import directed_examples, with_retrieved
-from chatbot.training.pretrained import start_from_bert
+from chatbot.training.pretrained import continued, start_from_bert
 from chatbot.training.task import batch_by_length
-from knowledge import InputError
 
 _USER_TURN_WEIGHT = 0.3
 _REWRITTEN = 0.6
@@ -92,17 +90,13 @@ class GeneratorTask:
 
 def _starting_model(config: GeneratorConfig, train: Sequence[Dialogue]) -> Generator | Seq2Seq:
     settings = config.training
-    kind = Seq2Seq if config.task == "seq2seq" else Generator
-    earlier = kind.load(in_home(settings.continues)) if settings.continues else None
-    vocabulary = earlier.vocabulary if earlier else Vocabulary.train(_texts(train))
+    kind: type[Generator | Seq2Seq] = Seq2Seq if config.task == "seq2seq" else Generator
+    if settings.continues:
+        return continued(kind, config.model, settings.continues)
+    vocabulary = Vocabulary.train(_texts(train))
     torch.manual_seed(settings.seed)
     model = kind(config.model, vocabulary)
-    if earlier:
-        try:
-            model.load_state_dict(earlier.state_dict(), strict=True)
-        except RuntimeError as error:
-            raise InputError(f"the model in {settings.continues} has another shape") from error
-    elif settings.pretrained:
+    if settings.pretrained:
         start_from_bert(model.stack, vocabulary, settings.pretrained)
     return model
 

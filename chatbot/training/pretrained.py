@@ -9,11 +9,14 @@ from torch import Tensor
 
 from chatbot.config import BertSettings, StackSettings, TrainingSettings
 from chatbot.models.bert import CLS, SEP, Bert
+from chatbot.models.checkpoint import Model
 from chatbot.models.stack import Stack
 from chatbot.models.vocabulary import Vocabulary
+from chatbot.paths import in_home
 from knowledge import InputError, fold
 from knowledge.text import HAN
 
+M = TypeVar("M", bound=Model)
 B = TypeVar("B", bound=Bert)
 _CHINESE = re.compile(f"[{HAN}]+")
 _EMBEDDING_SPREAD = 0.05
@@ -31,6 +34,8 @@ def bert_from(
     kind: type[B], settings: BertSettings, training: TrainingSettings, texts: Iterable[str]
 ) -> B:
     """A BERT with the first layers and the commonest Chinese words of the pretrained one."""
+    if training.continues:
+        return continued(kind, settings, training.continues)
     original, known = _load(training.pretrained) if training.pretrained else (None, {})
     words = sorted((word for word in known if _CHINESE.fullmatch(word)), key=known.__getitem__)
     kept = [word for word in words if fold(word) == word][: settings.vocabulary]
@@ -52,6 +57,17 @@ def bert_from(
     ours.LayerNorm.load_state_dict(theirs.LayerNorm.state_dict())
     for layer, source in zip(model.bert.encoder.layer, original.encoder.layer, strict=False):
         layer.load_state_dict(source.state_dict())
+    return model
+
+
+def continued(kind: type[M], settings: StackSettings, folder: str) -> M:
+    """A model under these settings, with the vocabulary and weights of one already trained."""
+    earlier = kind.load(in_home(folder))
+    model = kind(settings, earlier.vocabulary)
+    try:
+        model.load_state_dict(earlier.state_dict(), strict=True)
+    except RuntimeError as error:
+        raise InputError(f"the {kind.kind} in {folder} has another shape") from error
     return model
 
 

@@ -20,9 +20,11 @@ from chatbot.training.pretrained import bert_from
 from chatbot.training.task import batch_by_length
 
 _F1, _UNMEASURED, _F1_SCALE = len(PADDING), -1, 1000
-_F1_WEIGHT = 60.0
+_F1_WEIGHT = 100.0
+_SAMPLE_WEIGHT = 0.15
+_OTHER_TURNS = 5
 _SAMPLING = Sampling(candidates=6)
-_SPLICED = 2
+_SPLICED = 1
 _DEV_TURNS = 300
 _RIVALS = 9
 
@@ -80,9 +82,14 @@ class RankerTask:
         for scores, f1 in zip(
             model(batch).split(sizes), batch[..., _F1][starts].split(sizes), strict=True
         ):
-            picking.append(-scores[:, 0].log_softmax(0)[0])
+            odds, sampled = scores[:, 0], f1 != _UNMEASURED
+            picking.append(-odds[~sampled].log_softmax(0)[0])
+            if sampled.any():
+                # Most samples are good replies. To count them all wrong would reward mere oddness.
+                worst = odds[sampled][f1[sampled].argmin()]
+                picking.append(_SAMPLE_WEIGHT * nn.functional.softplus(worst - odds[0]))
             # What matters is the order within a turn, and not how hard the turn is.
-            errors = (scores[:, 1] - f1 / _F1_SCALE)[f1 != _UNMEASURED]
+            errors = (scores[:, 1] - f1 / _F1_SCALE)[sampled]
             if len(errors):
                 predicting.append(errors.var(correction=0) + 0.05 * errors.mean() ** 2)
         return (sum(picking) + _F1_WEIGHT * sum(predicting, 0 * scores.sum())) / len(sizes)
@@ -105,15 +112,14 @@ class RankerTask:
 
     def _example(self, turn: Dialogue, turns: Sequence[Dialogue], random: Random) -> Tensor:
         true = turn.turns[-1].content
-        near, far = random.choice(turns), random.choice(turns)
+        others = random.choices(turns, k=_OTHER_TURNS - 2 * (turn in self._samples))
         earlier = [said.content for said in turn.turns[:-1] if said.role == "assistant"]
         measured = list(self._samples.get(turn, ()))
         measured += [negatives.spliced(measured, random) for _ in range(_SPLICED) if measured]
         wrong = [
-            negatives.from_another_turn(turn, near, renamed=True),
-            negatives.from_another_turn(turn, far, renamed=random.random() < 0.6),
+            *(negatives.from_another_turn(turn, o, renamed=random.random() < 0.5) for o in others),
             negatives.with_a_swapped_fact(turn, random),
-            negatives.broken(true, far.turns[-1].content, random),
+            negatives.broken(true, others[0].turns[-1].content, random),
             random.choice(earlier) if earlier and random.random() < 0.3 else "",
         ]
         candidates = [text for text in dict.fromkeys([true, *measured, *wrong]) if text]

@@ -67,7 +67,7 @@ class SimBertTask:
 
     def samples(self) -> list[str]:
         texts = [pair.first for pair in self._dev[:_SAMPLES]]
-        return [f"{a} → {b}" for a, b in zip(texts, self.model.paraphrase(texts), strict=True)]
+        return [f"{a} → {b}" for a, b in zip(texts, self.model.write(texts), strict=True)]
 
     def _example(self, pair: Pair, label: int) -> Tensor:
         first, second = self.model.sentence(pair.first), self.model.sentence(pair.second)

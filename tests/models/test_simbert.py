@@ -2,7 +2,6 @@ import pytest
 import torch
 
 from chatbot.models import simbert as module
-from chatbot.models.bert import SEP
 from chatbot.models.simbert import PARAPHRASE, SENTENCE, SimBert
 from chatbot.paths import SHIPPED_MODELS
 from tests import tiny
@@ -58,9 +57,8 @@ def test_the_shipped_one_tells_a_rewording_from_another_question(shipped):
 
 
 def test_the_shipped_one_paraphrases_the_same_way_for_the_same_seed(shipped):
-    texts = ["这部电影的导演是谁啊？"] * 8
-    written = shipped.paraphrase(texts, seed=1)
-    assert written == shipped.paraphrase(texts, seed=1)
-    assert sum("导演" in text for text in written) > 4
-    assert set(written) - set(texts)
-    assert all(SEP not in shipped.tokens(text) for text in written)
+    text = "不知道，你给我介绍一下吧。"
+    written = shipped.paraphrase(text, seed=1)
+    assert written == shipped.paraphrase(text, seed=1)
+    assert "介绍" in written[0]
+    assert text not in written

@@ -41,7 +41,7 @@ class Paraphraser:
     def __init__(self, reword):
         self.reword = reword
 
-    def paraphrase(self, texts, seed):
+    def write(self, texts, seed):
         return [self.reword(text) for text in texts]
 
     def similarity(self, first, second):
