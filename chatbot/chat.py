@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import chatbot
-from chatbot.command import run
+from chatbot.command import printable, run
 from chatbot.schema import Reply
 from knowledge import InputError
 
@@ -62,13 +62,8 @@ def _as_json(reply: Reply) -> str:
 
 
 def _as_text(reply: Reply, with_facts: bool) -> str:
-    facts = [f"    {_one_line(' · '.join(fact))}" for fact in reply.facts if with_facts]
-    return "\n".join([_one_line(reply.text), *(typer.style(fact, dim=True) for fact in facts)])
-
-
-def _one_line(text: str) -> str:
-    """A value may hold a line break, or an escape that the terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    facts = [f"    {printable(' · '.join(fact))}" for fact in reply.facts if with_facts]
+    return "\n".join([printable(reply.text), *(typer.style(fact, dim=True) for fact in facts)])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Every conversation, turn and rating, in SQLite. Nothing that was said or rated is deleted."""
+"""Every conversation, turn and rating, in SQLite. Only the owner deletes anything."""
 
 import json
 import sqlite3
@@ -150,6 +150,23 @@ class ChatLog:
     def undo(self, exchange: Exchange) -> None:
         with self._database.writing() as sql:
             sql.execute("UPDATE turns SET withdrawn = 'undo' WHERE id = ?", (exchange.id,))
+
+    def delete(self, conversation: int) -> int:
+        """Erase what was said and rated, and return the number of turns.
+
+        The empty conversation stays, or its visitor would find an older one taken up again.
+        """
+        with self._database.writing() as sql:
+            found = sql.execute(
+                "UPDATE conversations SET goal = NULL WHERE id = ?", (conversation,)
+            )
+            if not found.rowcount:
+                raise InputError(f"the log has no conversation {conversation}")
+            turns = "FROM turns WHERE conversation = ?"
+            sql.execute(f"DELETE FROM ratings WHERE turn IN (SELECT id {turns})", (conversation,))
+            count = sql.execute(f"DELETE {turns}", (conversation,)).rowcount
+        self._database.scrub()
+        return count
 
     def exchanges(self, thread: Thread) -> list[Exchange]:
         """The turns that stand, oldest first."""

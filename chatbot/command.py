@@ -23,3 +23,8 @@ def run(command: typer.Typer | Callable[..., None]) -> None:
         app()
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,4 +1,4 @@
-"""The owner's commands for reading the log."""
+"""The owner's commands for the log."""
 
 import sys
 from collections import defaultdict
@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from chatbot.chatlog import ChatLog, ExportFormat, default_path
-from chatbot.command import run
+from chatbot.command import printable, run
 from chatbot.criteria import CRITERIA, SCORES
 from knowledge import InputError
 
@@ -60,8 +60,8 @@ def unanswered() -> None:
         table.add_row(
             str(row["times"]),
             row["time"][:10],
-            _printable(row["message"]),
-            _printable(row["reply"]),
+            printable(row["message"]),
+            printable(row["reply"]),
         )
     _print(table if table.rows else "No question has gone unanswered.")
 
@@ -86,8 +86,16 @@ def summary() -> None:
                 *(str(scores.count(score)) for score in SCORES),
                 str(sum(rating["withdrawn"] is not None for rating in given)),
             )
-        _print(_printable(model))
+        _print(printable(model))
         _print(table)
+
+
+@app.command()
+def delete(
+    conversation: Annotated[int, typer.Argument(min=0, max=2**63 - 1, help="Its id in an export.")],
+) -> None:
+    """Erase a conversation's turns and ratings for good."""
+    _print(f"Deleted {_open_log().delete(conversation)} turns.")
 
 
 def _open_log() -> ChatLog:
@@ -95,11 +103,6 @@ def _open_log() -> ChatLog:
     if not path.exists():
         raise InputError(f"there is no log at {path}: start the page first, or set CHATBOT_HOME")
     return ChatLog(path)
-
-
-def _printable(text: str) -> str:
-    """A visitor's text, without the control characters that a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _print(content: Table | str) -> None:

@@ -141,3 +141,17 @@ def test_reading_creates_no_log():
     with pytest.raises(InputError, match="there is no log"):
         command("summary")
     assert not default_path().exists()
+
+
+def test_a_deleted_conversation_leaves_no_text_in_the_file_and_the_others_whole(log, tmp_path):
+    kept, doomed = log.start("visitor"), log.start("visitor")
+    record(log, kept, "留下的话")
+    first = record(log, doomed, "秘密的话")
+    log.rate(doomed, record(log, doomed, "秘密的话", replaces=first).id, "coherence", 1)
+    assert "2 turns" in command("delete", doomed.id)
+    stored = b"".join(path.read_bytes() for path in tmp_path.iterdir())
+    assert "秘密".encode() not in stored
+    assert "留下".encode() in stored
+    assert (log.exchanges(log.current("visitor")), log.ratings()) == ([], [])
+    with pytest.raises(InputError, match="no conversation 99"):
+        command("delete", 99)

@@ -5,8 +5,9 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
+import bm25s
 import safetensors
 import safetensors.torch
 import torch
@@ -65,7 +66,7 @@ class Index:
         for entry in entries:
             self._entries.setdefault(entry.intent, []).append(entry)
         # An intent is indexed when it is first searched.
-        self._keywords: dict[str, Any] = {}
+        self._keywords: dict[str, bm25s.BM25] = {}
         self._vectors: dict[str, Tensor] = {}
 
     def __contains__(self, intent: str) -> bool:
@@ -84,8 +85,6 @@ class Index:
     def _keyword_scores(self, intent: str, context: str) -> Tensor:
         """From 0 to 1, like a cosine."""
         if intent not in self._keywords:
-            import bm25s
-
             keywords = bm25s.BM25()
             terms = [search_terms(entry.context) or [""] for entry in self._entries[intent]]
             keywords.index(terms, show_progress=False)
