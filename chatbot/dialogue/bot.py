@@ -59,7 +59,7 @@ class Chatbot:
         name = name or DEFAULT_NAME
         simbert = SimBert.load_or_shipped(folder)
         voice = Voice(
-            Generator.load_or_shipped(folder),
+            Generator.load_or_shipped(folder).for_chat(),
             Ranker.load_or_shipped(folder),
             simbert,
             Index(shipped_pool(), simbert),

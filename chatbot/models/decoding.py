@@ -1,7 +1,6 @@
 """Sampling several replies at once.
 
-The prompt is read once. The candidates then grow side by side in one cached sequence, in which each
-sees the prompt and its own tokens.
+The prompt is read once. The candidates then grow side by side, each seeing it and its own tokens.
 """
 
 from collections.abc import Sequence
@@ -10,21 +9,22 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 
 from chatbot.models.generator import MATCH_LENGTH, Generator, copy_clues
 from chatbot.models.layout import BLOCK, POSITION, TOKEN, TURNS_BLOCK, Layout
-from chatbot.models.stack import Cache
+from chatbot.models.stack import Branches, Cache
 from chatbot.models.vocabulary import Control
 from chatbot.schema import Dialogue
 
 _PROMPT = -1
-_STRAGGLERS = 0.05
+_STRAGGLERS = 0.2
 
 
 @dataclass(frozen=True)
 class Sampling:
-    candidates: int = 40
+    candidates: int = 32
     top_k: int = 8
     temperature: float = 0.9
 
@@ -42,17 +42,14 @@ class Decoder:
         self._model = model
         self._last_cell = prompt[-1]
         self._length = len(prompt)
-        capacity = len(prompt) + candidates * model.settings.max_reply
-        self._caches = [Cache(capacity) for _ in model.stack.layers]
+        self._caches = [Cache() for _ in model.stack.layers]
         states = model.stack(prompt[None], model.sequence_bias(prompt[None]), self._caches)
+        self._branches = [Branches(cache) for cache in self._caches]
         self._first_states = states[:, -1:]
         self._states = states[:, -1:].expand(-1, candidates, -1)
 
         self.alive = torch.arange(candidates, device=prompt.device)
         self._steps = 0
-        # For each cached token: whose it is, and its place in that candidate's sequence.
-        self._owner = torch.full_like(prompt[:, 0], _PROMPT)
-        self._place = torch.arange(len(prompt), device=prompt.device)
         self._facts = int((prompt[:, BLOCK] > TURNS_BLOCK).sum())
 
         self._source = prompt[None, : self._facts, TOKEN]
@@ -80,36 +77,34 @@ class Decoder:
 
     def advance(self, tokens: Tensor, going_on: Tensor) -> None:
         """Give each live candidate its token, and drop those that are not going on."""
+        if not going_on.all():
+            for branches in self._branches:
+                branches.keep(going_on)
         self.alive, tokens = self.alive[going_on], tokens[going_on]
         self._steps += 1
         cells = self._last_cell.repeat(len(tokens), 1)
         cells[:, TOKEN], cells[:, POSITION] = tokens, self._steps
-        place = self._length - 1 + self._steps
-        self._owner = torch.cat([self._owner, self.alive])
-        self._place = torch.cat([self._place, torch.full_like(self.alive, place)])
-        visible = (self._owner == _PROMPT) | (self._owner == self.alive[:, None])
-        distance = (place - self._place) * (self._place >= self._facts)
-        bias = self._model.bias(visible[None], distance[None, None])
-        self._states = self._model.stack(cells[None], bias, self._caches)
+        places = torch.arange(self._length + self._steps, device=tokens.device)[None, None]
+        distance = (places.max() - places) * (places >= self._facts)
+        bias = self._model.bias(places >= 0, distance)
+        self._states = self._model.stack(cells[None], bias, self._branches)
         if self._copier is not None:
             recent = torch.cat([self._recent[going_on], tokens[:, None]], dim=1)
             self._recent = recent[:, -MATCH_LENGTH:]
             self._clues = copy_clues(self._recent, self._source, self._clues[going_on, -1])[:, -1]
 
     def score(self, rows: Sequence[Sequence[int]]) -> Tensor:
-        """The log-probability of each whole row after the prompt. It ends the sampling."""
+        """The log-probability of each whole row after the prompt."""
         model, device = self._model, self.alive.device
         targets = pad_sequence([torch.tensor(row, device=device) for row in rows], True, -1)
         # Each row's tokens, but for the last, follow one another in a single sequence.
         owner, step = (targets[:, 1:] >= 0).nonzero().T
         cells = self._last_cell.repeat(len(owner), 1)
         cells[:, TOKEN], cells[:, POSITION] = targets[owner, step], step + 1
-        owners = torch.cat([self._owner[: self._length], owner])
-        places = torch.cat([self._place[: self._length], self._length + step])
+        owners = pad(owner, (self._length, 0), value=_PROMPT)
+        places = torch.cat([torch.arange(self._length, device=device), self._length + step])
         behind = (self._length + step)[:, None] - places
         visible = (owners == _PROMPT) | ((owners == owner[:, None]) & (behind >= 0))
-        for cache in self._caches:
-            cache.rewind(self._length, room=len(owner))
         bias = model.bias(visible[None], (behind * (places >= self._facts))[None])
         real = targets >= 0
         states = self._first_states.repeat(*targets.shape, 1)
@@ -135,13 +130,16 @@ class Writer:
         self._decoder = Decoder(model, prompt, candidates)
 
     @torch.inference_mode()
-    def sample(self, sampling: Sampling, seed: int, cut_short: bool = False) -> list[Sample]:
-        """A candidate that does not end in time is left out, or `cut_short`."""
+    def sample(
+        self, sampling: Sampling, seed: int, cut_short: bool = False, longest: int | None = None
+    ) -> list[Sample]:
+        """A candidate that does not end in time is left out, unless it may be `cut_short`."""
         decoder, unsayable = self._decoder, self._layout.unsayable()
         random = torch.Generator(self._device).manual_seed(seed)
         written: list[list[int]] = [[] for _ in decoder.alive]
         totals = torch.zeros(len(written), device=self._device)
-        for step in range(self._longest):
+        longest = min(self._longest, longest or self._longest)
+        for step in range(longest):
             probabilities = decoder.probabilities()
             probabilities[:, unsayable] = 0
             likeliest, tokens = probabilities.topk(sampling.top_k)
@@ -152,11 +150,13 @@ class Writer:
                 written[candidate].append(token)
             going_on = tokens != Control.END
             # The last few to go on are ramblers, and each step costs about as much for them alone.
-            if going_on.sum() <= len(written) * _STRAGGLERS or step + 1 == self._longest:
+            if going_on.sum() <= len(written) * _STRAGGLERS * cut_short or step + 1 == longest:
                 break
             decoder.advance(tokens, going_on)
         return [
-            Sample(self._layout.decode(tokens[:-1]), total / len(tokens))
+            Sample(
+                self._layout.decode([t for t in tokens if t != Control.END]), total / len(tokens)
+            )
             for tokens, total in zip(written, totals.tolist(), strict=True)
             if cut_short or tokens[-1] == Control.END
         ]

@@ -1,5 +1,8 @@
 """The unified Transformer: facts are read in both directions and turns left to right."""
 
+from collections.abc import Callable
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 
@@ -14,6 +17,7 @@ from chatbot.models.layout import (
     TURNS_BLOCK,
     Role,
 )
+from chatbot.models.packed import PackedLinear, pack
 from chatbot.models.stack import HIDDEN, Stack
 from chatbot.models.vocabulary import Vocabulary
 
@@ -71,6 +75,7 @@ class Generator(Model):
         # Each head prefers near tokens to its own degree. BERT's heads were trained without that.
         slopes = torch.logspace(-1, -8, settings.heads, base=2) * (not settings.bert_layers)
         self.register_buffer("slopes", slopes[:, None, None], persistent=False)
+        self._packed_output: Callable[[Tensor], Tensor] | None = None
 
     def bias(self, visible: Tensor, distance: Tensor) -> Tensor:
         """[batch, length, seen] each -> the attention bias [batch, heads, length, seen]."""
@@ -89,7 +94,16 @@ class Generator(Model):
 
     def token_scores(self, states: Tensor) -> Tensor:
         """Scores for writing each token of the vocabulary. They share a softmax with the copies."""
+        if self._packed_output:
+            return self._packed_output(self.head(states))
         return nn.functional.linear(self.head(states), self.stack.token.weight, self.token_bias)
+
+    def for_chat(self) -> Self:
+        """The same model, decoding faster where torch has oneDNN. It can no longer be trained."""
+        if torch.backends.mkldnn.is_available():
+            pack(self.stack)
+            self._packed_output = PackedLinear(self.stack.token.weight, self.token_bias).forward
+        return self
 
     def forward(self, cells: Tensor) -> Tensor:
         """The negative log-likelihood of each target in cells [batch, length, field], flattened."""

@@ -1,5 +1,7 @@
 """One stack of Transformer layers. What each token may see is the caller's choice, as a bias."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -9,27 +11,49 @@ HIDDEN = -1e9
 """The bias that hides a token. Finite, so that a padding row that sees nothing gives no NaN."""
 
 
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+    # Plain products: on a CPU, scaled_dot_product_attention has a slow backward pass.
+    scores = torch.baddbmm(bias, queries, keys.mT, alpha=queries.shape[-1] ** -0.5)
+    return scores.softmax(-1) @ values
+
+
 class Cache:
-    """One layer's keys and values for the tokens read so far."""
+    """One layer's keys and values for a prompt, which is the first thing that it is given."""
 
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
-        self._length = 0
-        self._stored: Tensor | None = None
+    def __init__(self) -> None:
+        self.prompt: Tensor | None = None
 
-    def extend(self, new: Tensor) -> Tensor:
-        """Append [2, batch * heads, tokens, head width] and return all that is held."""
-        if self._stored is None:
-            self._stored = new.new_empty(2, new.shape[1], self._capacity, new.shape[3])
-        start, self._length = self._length, self._length + new.shape[2]
-        self._stored[:, :, start : self._length] = new
-        return self._stored[:, :, : self._length]
+    def attend(self, projected: Tensor, bias: Tensor) -> Tensor:
+        """Attend from [query key value, heads, tokens, head width] to the prompt and to those."""
+        seen = projected[1:]
+        if self.prompt is None:
+            self.prompt = seen.contiguous()
+        else:
+            seen = torch.cat([self.prompt, seen], dim=2)
+        return _attend(projected[0], seen[0], seen[1], bias)
 
-    def rewind(self, length: int, room: int) -> None:
-        """Forget all but the first tokens, and make room for others."""
-        self._length = length
-        if self._stored is not None and (lack := length + room - self._stored.shape[2]) > 0:
-            self._stored = nn.functional.pad(self._stored, (0, 0, 0, lack))
+
+class Branches(Cache):
+    """Continuations of one prompt that grow a token at a time, each seeing that and itself."""
+
+    def __init__(self, trunk: Cache) -> None:
+        self.prompt = trunk.prompt
+        self._own: Tensor | None = None
+
+    def keep(self, going_on: Tensor) -> None:
+        if self._own is not None:
+            self._own = self._own[:, :, going_on]
+
+    def attend(self, projected: Tensor, bias: Tensor) -> Tensor:
+        """`projected` has a token for each branch. They share a bias, [heads, 1, prompt + own]."""
+        assert self.prompt is not None
+        new = projected[1:, :, :, None]
+        own = self._own = new if self._own is None else torch.cat([self._own, new], dim=3)
+        queries, length = projected[0] * projected.shape[-1] ** -0.5, self.prompt.shape[2]
+        scores = [queries @ self.prompt[0].mT, (queries[:, :, None] * own[0]).sum(-1)]
+        weights = (torch.cat(scores, dim=-1) + bias).softmax(-1)
+        from_own = (weights[..., length:, None] * own[1]).sum(-2)
+        return torch.baddbmm(from_own, weights[..., :length], self.prompt[1])
 
 
 class Layer(nn.Module):
@@ -58,11 +82,8 @@ class Layer(nn.Module):
         projected = self.query_key_value(states).view(batch, length, 3, self.heads, -1)
         projected = projected.permute(2, 0, 3, 1, 4).flatten(1, 2)
         queries, keys, values = projected
-        if cache is not None:
-            keys, values = cache.extend(projected[1:])
-        # Plain products: on a CPU, scaled_dot_product_attention has a slow backward pass.
-        scores = torch.baddbmm(bias, queries, keys.mT, alpha=queries.shape[-1] ** -0.5)
-        mixed = (scores.softmax(-1) @ values).view(batch, self.heads, length, -1)
+        mixed = cache.attend(projected, bias) if cache else _attend(queries, keys, values, bias)
+        mixed = mixed.view(batch, self.heads, length, -1)
         return self.dropout(self.attention_out(mixed.transpose(1, 2).flatten(2)))
 
     def _feed_forward(self, states: Tensor) -> Tensor:
@@ -96,7 +117,9 @@ class Stack(nn.Module):
         states = states + self.role(role)
         return self.dropout(self.norm(states) if self.settings.bert_layers else states)
 
-    def forward(self, inputs: Tensor, bias: Tensor, caches: list[Cache] | None = None) -> Tensor:
+    def forward(
+        self, inputs: Tensor, bias: Tensor, caches: Sequence[Cache] | None = None
+    ) -> Tensor:
         """Read tokens into states [batch, length, width].
 
         inputs: [batch, length, 4 or more], beginning with token, position, segment and role.

@@ -267,3 +267,12 @@ def test_an_either_or_question_claims_neither(films):
     reply = films.with_knowledge(Store(facts)).conversation().send("宫保鸡丁辣不辣")
     assert reply.facts == (facts[0],)
     assert reply.text.startswith("宫保鸡丁")
+
+
+@pytest.mark.parametrize("wish", ["给我推荐一部电影吧", "推荐个片子吧"])
+def test_a_closing_particle_is_no_condition(last_reply, wish):
+    assert last_reply("films", wish).act == "recommend"
+
+
+def test_a_hop_may_leave_out_its_subject(last_reply):
+    assert "北京" in last_reply("films", "聊聊霸王别姬|导演是哪里人？").text

@@ -105,6 +105,11 @@ def test_a_question_within_a_reply_gets_its_question_mark():
         ("导演是高远，还有一位明星。", "unsupported"),
         ("导演是高远，你可以去看看，是2004年上映的。", "unsupported"),
         ("我推荐。", "unsupported"),
+        ("林岚。", "incomplete"),
+        ("还有一部悬疑片叫长夜。", "unsupported"),
+        ("导演是高远，也很不错的。", "unsupported"),
+        ("林岚的代表作是晨雾，是狮子座的。", "unsupported"),
+        ("主演是林岚，你知道是谁吗？", "unsupported"),
         ("我喜欢这部电影。", "incomplete"),
     ],
 )

@@ -103,3 +103,11 @@ def test_scoring_after_sampling_equals_the_plain_pass(knowledge_attention):
         assert score == pytest.approx(
             -losses[-len(layout.encode(text)) - 1 :].sum().item(), rel=1e-4
         )
+
+
+def test_the_packed_model_decodes_as_the_plain_one():
+    plain, packed = tiny.generator(), tiny.generator().for_chat()
+    assert plain.state_dict().keys() == packed.state_dict().keys()
+    ours, theirs = (sample(model, DIALOGUE, Sampling(6), 0, True) for model in (packed, plain))
+    assert [each.text for each in ours] == [each.text for each in theirs]
+    assert [each[1] for each in ours] == pytest.approx([each[1] for each in theirs], rel=1e-4)

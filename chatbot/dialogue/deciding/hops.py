@@ -46,7 +46,11 @@ def first_hop(
         if (
             BARE_ASKING.fullmatch(rest.text)
             or not _asks_further(rest)
-            or (place is None and not content_runs(step))
+            or (
+                place is None
+                and not content_runs(step)
+                and not (literal and cues.OF_A_PERSON.search(rest.text))
+            )
         ):
             continue
         attribute = world.attribute(f"{ENTITY}的{step}是什么", about)

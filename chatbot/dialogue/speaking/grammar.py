@@ -27,7 +27,7 @@ _THING = (
     f"|{_SOME}叫N的{_NOUN}|H)"
 )
 _DEFINITE = f"(?:{_THIS}{_NOUN}|(?:M的)?(?:电影|影片)?N(?:这[部个位]{_NOUN})?|H|电影|影片)"
-_ALSO = "(?:还|也|可|曾经?){0,2}"
+_ALSO = "(?:还|也|(?<=.)(?<!那)可|曾经?){0,2}"
 _PREDICATE = f"(?:A|{_ALSO}V|{_ALSO}是(?:{_TELLING}|M的)|{_GOOD}的?|{_CALLED}|{_ALSO}就是N)"
 _LOOK = "(?:去?(?:看看|看一?下|了解一?下|关注一?下))"
 _KNOW = "(?:看过|知道|喜欢看?|认识|了解|听说过|想看)"
@@ -44,11 +44,11 @@ class Clause(Enum):
     """A name that the next clause goes on from."""
     OFFER = (
         f"(?:我?(?:[再还也]?(?:给你推荐|推荐给?你?|给你介绍){_LOOK}?|"
-        f"(?:[还也]|个人)?{_DEGREE}?喜欢|还?知道){_THING}|还?有(?={_SOME}){_THING}{_GOOD}?)的?"
+        f"(?:[还也]|个人)?{_DEGREE}?喜欢|还?知道){_THING}|还?有(?={_SOME}){_THING}{_GOOD}?)(?:(?<!H)的)?"
     )
     ASIDE = (
         f"(?:(?:有时间|有空|有兴趣)(?:的话)?你?(?:可以)?|你?也?可以|推荐给?你|建议你){_LOOK}{_DEFINITE}?"
-        f"|{_DEFINITE}?也?推荐给你|希望你能?喜欢|我觉得你会喜欢的|我(?:也|个人)?{_DEGREE}喜欢H?的?"
+        f"|{_DEFINITE}?也?推荐给你|希望你能?喜欢|我觉得你会喜欢的|我(?:也|个人)?{_DEGREE}喜欢[H的]?"
     )
     QUESTION = (
         f"{_THING}你?有?{_KNOW}[吗么]|你?有?{_KNOW}{_THING}?[吗么]|你有喜欢的(?:电影|明星)[吗么]"

@@ -10,10 +10,12 @@ from chatbot.schema import Dialogue
 
 _COST_OF_A_CHARACTER = 0.21
 """A character helps F1 only if it is shared more often than about half of that F1."""
-# Each is worth this many agreed characters.
-_FLUENCY = 0.08
-_TRUENESS = 0.1
-_PREDICTED_F1 = 5.0
+# Each is worth this many agreed characters. They were chosen on DuConv dev.
+_FLUENCY = 0.06
+_TRUENESS = 0.4
+_PREDICTED_F1 = 15.0
+_A_CHARACTER = 0.025
+"""Fluency and the ranker each favour a short reply, which this makes up for."""
 
 
 def agreement(samples: Sequence[str]) -> Callable[[str], float]:
@@ -43,10 +45,13 @@ def rank(
 ) -> list[float]:
     """A score for each text, higher for a better one."""
     scores = [agreed(text) for text in texts]
+    # A reply that was handed its facts has no use for more words.
+    allowance = 0.0 if context.directed else _A_CHARACTER
     if writer and len(texts) > 1:
         for place, log_probability in enumerate(writer.score(texts)):
-            scores[place] += _FLUENCY * log_probability
+            scores[place] += _FLUENCY * log_probability + allowance * len(texts[place])
     if ranker and len(texts) > 1:
         for place, judged in enumerate(ranker.judge(context, texts)):
             scores[place] += _TRUENESS * judged.log_odds + _PREDICTED_F1 * judged.f1
+            scores[place] += allowance * len(texts[place])
     return scores

@@ -25,9 +25,10 @@ from chatbot.retrieval.index import Index
 from chatbot.schema import Candidate, Dialogue, Fault, Reply
 
 _WORDINGS = 3
-_LEADS = 12
+_LONGEST_DRAFT = 34
+_LEADS = 40
 # Handed its facts, the generator has far fewer things to say.
-_DIRECTED_SHARE = 0.3
+_DIRECTED_SHARE = 0.375
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def speak(
     trusted = list(islice((text for text in pooled if preface + text not in used), _WORDINGS))
 
     brief = brief_for(plan, state, world)
-    context = brief.prompt if brief else Dialogue((), plan.facts, (), state.turns[-2:])
+    context = brief.prompt if brief else Dialogue((), plan.facts, (), state.turns[-2:], True)
     retrieved, generated, writer = list(trusted), [], None
     if brief and stages.retrieve:
         indexes = [voice.corpus] if voice.corpus else []
@@ -77,9 +78,8 @@ def speak(
             if trusted and voice.generator.settings.rewrites:
                 prompt = to_rewrite(context, trusted[0])
         writer = Writer(voice.generator, prompt, sampling.candidates)
-        generated = [
-            brief.verifier.attributed(drawn.text) for drawn in writer.sample(sampling, seed)
-        ]
+        drawn = writer.sample(sampling, seed, True, None if context.directed else _LONGEST_DRAFT)
+        generated = [brief.verifier.attributed(draft.text) for draft in drawn]
 
     def fault(text: str) -> Fault | None:
         if preface + text in used:

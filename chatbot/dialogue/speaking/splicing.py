@@ -8,7 +8,7 @@ from chatbot.text import clauses
 
 _MOST_CLAUSES = 4
 _MOST_TRIED = 200
-_SHORTENED, _WHOLE, _EXTENDED = 6, 3, 4
+_SHORTENED, _WHOLE, _EXTENDED = 7, 3, 5
 # An opening 是的 would agree with whatever the user said.
 _ASSENT = re.compile(r"^(?:(?:嗯+|哦|哈+|[是对好][的啊呀]?|没错|当然了?|知道|不客气)[，。！,!]+)+")
 _ASKS = re.compile(r"[吗么]\W*$|^你.*什么")

@@ -24,7 +24,11 @@ from knowledge import Fact, fold, spoken
 
 _LONGEST_CLAUSE = 40
 _MOST_MARKS = 5
-_WANTS_A_NAME = re.compile("[谁哪啥叫说讲吗?]|什么|名字|不(?:太|是很)?(?:知|认|清|了解|记)|没|忘")
+_ONE_MORE = re.compile("还有|再|另")
+_ASKS_A_NAME = re.compile("[谁哪啥叫]|什么|名字|告诉|说[说来一]")
+_WANTS_A_NAME = re.compile(
+    f"{_ASKS_A_NAME.pattern}|[说讲吗?]|不(?:太|是很)?(?:知|认|清|了解|记)|没|忘"
+)
 _VALUE_KINDS = {"导演": Kind.PERSON, "主演": Kind.PERSON, "代表作": Kind.FILM} | dict.fromkeys(
     ("妻子", "丈夫", "家人"), Kind.PERSON
 )
@@ -114,7 +118,8 @@ class Verifier:
         return not trails_off and (last is not Clause.NAMING or self._may_only_name(hearer))
 
     def _may_only_name(self, hearer: _Hearer) -> bool:
-        return len(hearer.clauses) == 1 and bool(self._optional)
+        asked = self._state.turns and _ASKS_A_NAME.search(fold(self._state.turns[-1].content))
+        return len(hearer.clauses) == 1 and bool(self._optional and asked)
 
     def _hear(self, reading: Reading, hearer: _Hearer) -> _Hearer | None:
         sort = clause_type(reading.symbols)
@@ -182,19 +187,31 @@ class Verifier:
         if self._optional:
             return True
         # Handed a fact, we state it first, do not ask it back and do not introduce its subject.
-        if NAMES_IT.search(reading.symbols) and (sorts or sort is not Clause.NAMING):
+        if NAMES_IT.search(reading.symbols) or sort in (Clause.NAMING, Clause.OFFER):
             return False
-        if sort is Clause.QUESTION:
-            return bool(sorts) and "知道" not in reading.symbols
-        return bool(sorts) or sort is not Clause.OFFER
+        return sort is not Clause.QUESTION or (bool(sorts) and "知道" not in reading.symbols)
 
     def _flows(self, kind: Kind | None, hints: bool, reading: Reading, hearer: _Hearer) -> bool:
         """Whether the clause stands where a listener would expect it."""
         symbols = reading.symbols
+        known = {*self._state.visited, *hearer.hinted, *(fact.subject for fact in hearer.stated)}
+        if _ONE_MORE.search(symbols) and known.intersection(reading.names):
+            return False
+        if re.search("知道是(?:谁|哪)", symbols) and (
+            hearer.named or (hearer.clauses and not hearer.hinted)
+        ):
+            return False
         if not hearer.clauses:
             return not self._optional or self._may_open(kind, reading)
         last = hearer.clauses[-1][0]
         if hints or (last is Clause.ASIDE and clause_type(symbols) is not Clause.QUESTION):
+            return False
+        # 也很不错 needs something to be as good as, and 是一位演员 cannot follow a film's name.
+        if symbols[0] == "也" and not any(
+            re.search("[还再另]", said) for _, said in hearer.clauses
+        ):
+            return False
+        if kind is Kind.PERSON and HEADLESS.match(symbols) and Kind.FILM in self._valued(hearer):
             return False
         # 叫某某 names what the clause before described.
         return not NAMES_IT.search(symbols) or (kind is hearer.kind and last is not Clause.QUESTION)

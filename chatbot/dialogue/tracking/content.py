@@ -34,7 +34,8 @@ def split_words(text: str) -> list[str]:
     for latin, group in groupby(lexicon().segment(text)[1], key=str.isascii):
         run = list(group)
         words += re.findall(r"\w+|\W", "".join(run)) if latin else run
-    return words
+    # The dictionary has 电影吧 and 音乐吧 as places, but in a chat that 吧 is a particle.
+    return [part for word in words for part in re.split("(?<=..)(?=吧$)", word)]
 
 
 def is_content(word: str) -> bool:
