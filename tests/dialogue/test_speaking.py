@@ -104,6 +104,17 @@ def test_an_abusive_comment_is_neither_volunteered_nor_given_when_asked(films, c
     assert "不转述" in replies[2].text
 
 
+def test_a_list_does_not_quote_an_abusive_comment(films):
+    facts = [
+        Fact(film, *rest)
+        for film in ("长夜", "晨雾")
+        for rest in (("短评", "傻逼片"), ("导演", "高远"))
+    ]
+    bot = films.with_knowledge(Store(facts))
+    for message in ("你知道哪些电影？", "哪些电影有短评？"):
+        assert "傻逼" not in bot.conversation().send(message).text
+
+
 def test_a_neutral_fact_is_not_taken_for_abuse(films):
     facts = [Fact("东湖公园", "门票", "智障人士免费"), Fact("东湖公园", "设施", "垃圾分类站")]
     talk = films.with_knowledge(Store(facts)).conversation()

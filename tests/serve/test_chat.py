@@ -1,10 +1,13 @@
 """A visitor's actions and the knowledge behind them, without a browser."""
 
 import shutil
+from typing import get_args
 
 import pytest
 
+from chatbot.schema import Candidate, Fault, Reply
 from chatbot.serve.diversity import diversity
+from chatbot.serve.panels import render
 from knowledge import InputError
 
 HEADER = "subject,predicate,object\n"
@@ -100,3 +103,22 @@ def test_diversity_is_compared_at_the_same_count():
     assert diversity(["喜欢电影"] * 10) == [(1, 0.1, 0.64), (2, 0.1, 0.95)]
     assert diversity(["好"] * 14)[0].human == pytest.approx(0.596, abs=0.001)
     assert diversity(["好"] * 1001)[0].human is None
+
+
+def test_the_last_replys_candidates_are_shown_as_text_until_it_is_withdrawn(chat, monkeypatch):
+    candidates = (
+        Candidate("好。", "generated", 1.5),
+        Candidate("<b>错的</b>", "retrieved", None, "unsupported"),
+        Candidate("脏话", "generated", None, "abusive"),
+        *(Candidate("别的", "generated", None, fault) for fault in get_args(Fault)),
+    )
+    talk = type(chat.scene("one").talk)
+    reply = Reply("好。", "chat", (), "generated", candidates)
+    monkeypatch.setattr(talk, "send", lambda *_, **__: reply)
+    chat.send("one", "你好")
+    panel = render("candidates", scene=chat.scene("one"))
+    assert all(text in panel for text in ("得分 1.50", "检索", "&lt;b&gt;错的", "事实不支持"))
+    assert "脏话" not in panel
+    assert not chat.scene("other").candidates
+    chat.undo("one")
+    assert not chat.scene("one").candidates

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
+from chatbot.dialogue.civility import is_offensive
 from chatbot.dialogue.deciding import sentences
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.tracking.state import Group, State
@@ -83,5 +84,10 @@ def _telling_fact(entity: str, options: Group, world: World) -> Fact:
     others = {f[1:] for other in options if other != entity for f in world.store.about(other)}
     return min(
         world.store.about(entity),
-        key=lambda f: (f[1:] in others, len(f.object) > 20, f.predicate in BACKGROUND),
+        key=lambda f: (
+            is_offensive(f),
+            f[1:] in others,
+            len(f.object) > 20,
+            f.predicate in BACKGROUND,
+        ),
     )

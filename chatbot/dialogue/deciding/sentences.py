@@ -21,6 +21,7 @@ MOST_LISTED = 8
 _LONGEST_LIST = 240
 _TITLED = (Kind.FILM, Kind.BOOK)
 _STYLES = 2
+WITHHELD = Plan("unknown", ("资料里的这条内容不太文明，我就不转述了。",))
 
 
 def name(entity: str, world: World) -> str:
@@ -78,7 +79,7 @@ def stating(
     """A plan to state facts. With openers, such as a denial, it keeps its own wording."""
     civil = [fact for fact in facts if not is_offensive(fact)]
     if facts and not civil:
-        return Plan("unknown", ("资料里的这条内容不太文明，我就不转述了。",))
+        return WITHHELD
     facts, kept = civil, few(civil)
     wordings = tuple(
         opener + statement(kept, world, style, more=len(kept) < len(facts)) + closer

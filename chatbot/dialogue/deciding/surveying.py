@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from chatbot.dialogue.civility import is_offensive
 from chatbot.dialogue.deciding import doubts, scales, sentences
 from chatbot.dialogue.deciding.selection import Selection, relations, select
 from chatbot.dialogue.kinds import NOUN, Kind
@@ -202,5 +203,6 @@ def _shortest_fact(entity: str, world: World) -> tuple[Fact, ...]:
         if len(fact.object) < 12
         and fact.predicate not in BACKGROUND
         and not world.store.is_alias(fact)
+        and not is_offensive(fact)
     )
     return tuple(islice(brief, 1)) or (world.store.about(entity)[0],)

@@ -5,11 +5,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from random import Random
+from typing import NamedTuple
 
 from chatbot.config import Stages
+from chatbot.dialogue.civility import is_offensive
+from chatbot.dialogue.deciding.sentences import WITHHELD
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.speaking import retrieve
-from chatbot.dialogue.speaking.brief import brief_for
+from chatbot.dialogue.speaking.brief import Brief, brief_for
 from chatbot.dialogue.speaking.plain import plain_wording
 from chatbot.dialogue.speaking.prompt import to_rewrite
 from chatbot.dialogue.speaking.rank import agreement, rank
@@ -22,7 +25,7 @@ from chatbot.models.ranker import Ranker
 from chatbot.models.simbert import SimBert
 from chatbot.retrieval.composing import wordings
 from chatbot.retrieval.index import Index
-from chatbot.schema import Candidate, Dialogue, Fault, Reply
+from chatbot.schema import Candidate, Dialogue, Fault, Reply, Source
 
 _WORDINGS = 3
 _LONGEST_DRAFT = 34
@@ -44,6 +47,24 @@ class Voice:
     stages: Stages = field(default_factory=Stages)
 
 
+class _Drafts(NamedTuple):
+    context: Dialogue
+    trusted: list[str]
+    """The pool's wordings of the plan, which need no verifying."""
+    leads: list[str]
+    generated: list[str]
+    writer: Writer | None = None
+
+    def texts(self) -> list[str]:
+        return self.generated + self.trusted + self.leads
+
+    def source_of(self, text: str) -> Source:
+        own = {clause for draft in self.generated for clause in bare_clauses(draft)}
+        # To copy the reply that it was shown is not to generate one.
+        copied = text in self.trusted[:1] or not own.issuperset(bare_clauses(text))
+        return "retrieved" if copied else "generated"
+
+
 def speak(
     plan: Plan,
     state: State,
@@ -52,65 +73,60 @@ def speak(
     sampling: Sampling,
     unlike: Collection[str] = (),
 ) -> Reply:
+    if any(map(is_offensive, plan.facts)):
+        plan = WITHHELD
     used = {turn.content for turn in state.turns if turn.role == "assistant"} | set(unlike)
     # The same conversation gets the same reply, on any server.
     seed = zlib.crc32(repr((state.turns[-4:], len(state.turns), sorted(unlike))).encode())
-    random, stages = Random(seed), voice.stages
-    preface = plan.preface
+    random, preface, trusted = Random(seed), plan.preface, []
     if plan.opening:
         preface += wordings(plan.opening, retrieve.context_of(state), voice.pool, random)[0]
-    pooled = (
-        retrieve.from_the_pool(plan, state, world, voice.pool, random) if stages.retrieve else ()
-    )
-    trusted = list(islice((text for text in pooled if preface + text not in used), _WORDINGS))
-
-    brief = brief_for(plan, state, world)
-    context = brief.prompt if brief else Dialogue((), plan.facts, (), state.turns[-2:], True)
-    retrieved, generated, writer = list(trusted), [], None
-    if brief and stages.retrieve:
-        indexes = [voice.corpus] if voice.corpus else []
-        indexes += [] if context.directed else [voice.pool]
-        retrieved += retrieve.leads(context, state, indexes, _LEADS)
-    if brief and stages.generate:
-        prompt = context
-        if context.directed:
-            sampling = replace(sampling, candidates=int(sampling.candidates * _DIRECTED_SHARE) or 1)
-            if trusted and voice.generator.settings.rewrites:
-                prompt = to_rewrite(context, trusted[0])
-        writer = Writer(voice.generator, prompt, sampling.candidates)
-        drawn = writer.sample(sampling, seed, True, None if context.directed else _LONGEST_DRAFT)
-        generated = [brief.verifier.attributed(draft.text) for draft in drawn]
+    if voice.stages.retrieve:
+        pooled = retrieve.from_the_pool(plan, state, world, voice.pool, random)
+        trusted = list(islice((text for text in pooled if preface + text not in used), _WORDINGS))
+    drafts = _Drafts(Dialogue((), plan.facts, (), state.turns[-2:], directed=True), trusted, [], [])
+    if brief := brief_for(plan, state, world):
+        drafts = _draft(brief, trusted, state, voice, sampling, seed)
 
     def fault(text: str) -> Fault | None:
         if preface + text in used:
             return "already said"
         return brief.verifier.check(text).fault if brief and text not in trusted else None
 
-    # In a corpus's dialogue, the plan's facts may not be what people would say.
-    agreed = agreement(generated or retrieved[len(trusted) :])
-    drafts = generated + retrieved
-    extend = not context.directed
-    texts = shortlist(drafts, lambda text: not fault(text), agreed, extend) if brief else []
+    agreed, free = agreement(drafts.generated or drafts.leads), not drafts.context.directed
+    texts = shortlist(drafts.texts(), lambda text: not fault(text), agreed, free) if brief else []
+    # An open-ended plan's own facts are only a fallback.
     if not plan.open_ended or not texts:
         texts = list(dict.fromkeys(texts + trusted))
-    scores = rank(texts, context, agreed, writer, voice.ranker if stages.rank else None)
-
-    own = {clause for draft in generated for clause in bare_clauses(draft)}
-
-    def candidate(text: str, score: float | None) -> Candidate:
-        # To copy the reply that it was shown is not to generate one.
-        copied = text in trusted[:1] or not own.issuperset(bare_clauses(text))
-        dropped = None if score is not None else fault(text) or "outranked"
-        return Candidate(preface + text, "retrieved" if copied else "generated", score, dropped)
-
+    ranker = voice.ranker if voice.stages.rank else None
+    scores = rank(texts, drafts.context, agreed, drafts.writer, ranker)
     ranked = sorted(zip(texts, scores, strict=True), key=lambda pair: -pair[1])
-    others = dict.fromkeys(text for draft in drafts if (text := tidied(draft)) not in texts)
-    candidates = (*(candidate(*pair) for pair in ranked), *(candidate(t, None) for t in others))
-    if not ranked:
-        text = plain_wording(plan, used)
-        candidates = (Candidate(text, "template", 0.0), *candidates)
-        return Reply(text, plan.act, plan.facts, "template", candidates)
-    facts, best = plan.facts, ranked[0][0]
-    if brief and not context.directed and best not in trusted:
-        facts = brief.verifier.check(best).facts
-    return Reply(candidates[0].text, plan.act, facts, candidates[0].source, candidates)
+    kept = [Candidate(preface + text, drafts.source_of(text), score) for text, score in ranked]
+    kept = kept or [Candidate(plain_wording(plan, used), "template", 0.0)]
+    dropped = [
+        Candidate(preface + text, drafts.source_of(text), None, fault(text) or "outranked")
+        for text in dict.fromkeys(map(tidied, drafts.texts()))
+        if text not in texts
+    ]
+    facts = plan.facts
+    if brief and free and ranked and ranked[0][0] not in trusted:
+        facts = brief.verifier.check(ranked[0][0]).facts
+    return Reply(kept[0].text, plan.act, facts, kept[0].source, (*kept, *dropped))
+
+
+def _draft(
+    brief: Brief, trusted: list[str], state: State, voice: Voice, sampling: Sampling, seed: int
+) -> _Drafts:
+    prompt, directed = brief.prompt, brief.prompt.directed
+    indexes = [index for index in (voice.corpus, None if directed else voice.pool) if index]
+    leads = retrieve.leads(prompt, state, indexes, _LEADS) if voice.stages.retrieve else []
+    if not voice.stages.generate:
+        return _Drafts(brief.prompt, trusted, leads, [])
+    if directed:
+        sampling = replace(sampling, candidates=int(sampling.candidates * _DIRECTED_SHARE) or 1)
+        if trusted and voice.generator.settings.rewrites:
+            prompt = to_rewrite(prompt, trusted[0])
+    writer = Writer(voice.generator, prompt, sampling.candidates)
+    drawn = writer.sample(sampling, seed, True, None if directed else _LONGEST_DRAFT)
+    generated = [brief.verifier.attributed(draft.text) for draft in drawn]
+    return _Drafts(brief.prompt, trusted, leads, generated, writer)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, islice
 
 from chatbot.text import clauses
@@ -50,8 +51,9 @@ def tidied(draft: str) -> str:
     return _sentence(parts) if (parts := _split(draft)) else draft
 
 
-def bare_clauses(text: str) -> list[str]:
-    return [_unpunctuated(clause) for clause in _split(text)]
+@lru_cache(maxsize=256)
+def bare_clauses(text: str) -> Clauses:
+    return tuple(map(_unpunctuated, _split(text)))
 
 
 def _split(draft: str) -> Clauses:

@@ -1,37 +1,29 @@
 """Checking a candidate reply: each clause must fit the grammar, and each fact its subject."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from chatbot.dialogue.kinds import Kind
+from chatbot.dialogue.speaking.flow import Flow
 from chatbot.dialogue.speaking.fluency import surface_fault
 from chatbot.dialogue.speaking.grammar import (
-    HEADLESS,
     INDEFINITE,
     NAMES_IT,
     Clause,
     clause_type,
     kinds_in,
 )
+from chatbot.dialogue.speaking.hearer import VALUE_KINDS, Hearer
 from chatbot.dialogue.speaking.marks import Marks, Reading
 from chatbot.dialogue.tracking.state import State
 from chatbot.dialogue.world import World
 from chatbot.schema import Fault
-from knowledge import Fact, fold, spoken
+from knowledge import Fact, spoken
 
 _LONGEST_CLAUSE = 40
 _MOST_MARKS = 5
-_ONE_MORE = re.compile("还有|再|另")
-_ASKS_A_NAME = re.compile("[谁哪啥叫]|什么|名字|告诉|说[说来一]")
-_WANTS_A_NAME = re.compile(
-    f"{_ASKS_A_NAME.pattern}|[说讲吗?]|不(?:太|是很)?(?:知|认|清|了解|记)|没|忘"
-)
-_VALUE_KINDS = {"导演": Kind.PERSON, "主演": Kind.PERSON, "代表作": Kind.FILM} | dict.fromkeys(
-    ("妻子", "丈夫", "家人"), Kind.PERSON
-)
 
 
 class Verdict(NamedTuple):
@@ -39,23 +31,6 @@ class Verdict(NamedTuple):
 
     facts: tuple[Fact, ...] = ()
     fault: Fault | None = None
-
-
-@dataclass(frozen=True)
-class _Hearer:
-    """What someone has made of a reply so far."""
-
-    meant: dict[Kind, str]
-    """Who "it" and "he" would be."""
-    stated: tuple[Fact, ...] = ()
-    asserted: tuple[Fact, ...] = ()
-    """Those that stand in no question."""
-    named: tuple[str, ...] = ()
-    hinted: tuple[str, ...] = ()
-    """Entities described but not yet named: 还有一部喜剧片."""
-    clauses: list[tuple[Clause, str]] = field(default_factory=list)
-    kind: Kind | None = None
-    """Of the last clause's subject."""
 
 
 class Verifier:
@@ -72,10 +47,11 @@ class Verifier:
         self._required, self._optional, self._topics = required, optional, topics
         self._state, self._world = state, world
         self._marks = Marks(optional, required, topics, world)
+        self._flow = Flow(optional, state)
         recent = [entity for group in state.focus for entity in group]
         known = recent + list(topics[:1] if optional else ())
         meant = {world.kind(entity): entity for entity in reversed(known)}
-        self._start = _Hearer(meant, named=tuple(named))
+        self._start = Hearer(meant, named=tuple(named))
         # 主演是某人 would deny the other leads.
         self._told_in_part = {
             fact.predicate
@@ -104,7 +80,7 @@ class Verifier:
             return Verdict(fault="unsupported")
         return Verdict(hearer.stated) if self._is_complete(hearer) else Verdict(fault="incomplete")
 
-    def _is_complete(self, hearer: _Hearer) -> bool:
+    def _is_complete(self, hearer: Hearer) -> bool:
         # Of an attribute's several values one will do, where the generator chooses the facts.
         width = 2 if self._optional else 3
         asserted = {fact[:width] for fact in hearer.asserted}
@@ -115,20 +91,14 @@ class Verifier:
             return False
         last, symbols = hearer.clauses[-1]
         trails_off = last is Clause.OFFER and not any(symbol in symbols for symbol in "NMKH")
-        return not trails_off and (last is not Clause.NAMING or self._may_only_name(hearer))
+        return not trails_off and (last is not Clause.NAMING or self._flow.may_only_name(hearer))
 
-    def _may_only_name(self, hearer: _Hearer) -> bool:
-        asked = self._state.turns and _ASKS_A_NAME.search(fold(self._state.turns[-1].content))
-        return len(hearer.clauses) == 1 and bool(self._optional and asked)
-
-    def _hear(self, reading: Reading, hearer: _Hearer) -> _Hearer | None:
+    def _hear(self, reading: Reading, hearer: Hearer) -> Hearer | None:
         sort = clause_type(reading.symbols)
         facts = tuple(held.fact for held in reading.held)
         stated = (*hearer.stated, *facts)
         named = (*hearer.named, *reading.names)
         if sort is None or len(set(stated)) < len(stated) or len(set(named)) < len(named):
-            return None
-        if not self._may_follow(sort, reading, hearer):
             return None
         heads = {held.head for held in reading.held} | set(reading.names)
         kinds = kinds_in(reading.symbols) | set(map(self._world.kind, heads))
@@ -138,7 +108,7 @@ class Verifier:
         kind = next(iter(kinds), hearer.kind)
         head = next(iter(heads), hearer.meant.get(kind) if kind else self._state.topic)
         hints = self._hints(sort, reading)
-        if not self._flows(kind, hints, reading, hearer):
+        if not self._flow.allows(sort, kind, hints, reading, hearer):
             return None
         if not self._refers_clearly(head, kind, hints, reading, hearer):
             return None
@@ -146,10 +116,10 @@ class Verifier:
         if kind and (heads or hints):
             meant[kind] = head or "" if heads else self._unnamed(kind, named)
         for fact in facts:
-            if fact.predicate in _VALUE_KINDS and _VALUE_KINDS[fact.predicate] is not kind:
-                meant[_VALUE_KINDS[fact.predicate]] = self._entity(fact)
-            elif fact.predicate in _VALUE_KINDS and head == fact.subject:
-                meant.pop(_VALUE_KINDS[fact.predicate], None)  # after 妻子是某人, "she" is unclear
+            if fact.predicate in VALUE_KINDS and VALUE_KINDS[fact.predicate] is not kind:
+                meant[VALUE_KINDS[fact.predicate]] = self._entity(fact)
+            elif fact.predicate in VALUE_KINDS and head == fact.subject:
+                meant.pop(VALUE_KINDS[fact.predicate], None)  # after 妻子是某人, "she" is unclear
         named += tuple(
             entity
             for held in reading.held
@@ -169,61 +139,6 @@ class Verifier:
             kind=kind,
         )
 
-    def _may_follow(self, sort: Clause, reading: Reading, hearer: _Hearer) -> bool:
-        sorts = [earlier for earlier, _ in hearer.clauses]
-        empty = not reading.held and not reading.names
-        if sort in (Clause.ASIDE, Clause.QUESTION) and sort in sorts:
-            return False
-        if empty and any(symbols == reading.symbols for _, symbols in hearer.clauses):
-            return False
-        if empty and sorts[-1:] in ([Clause.ASIDE], [Clause.QUESTION]):
-            return False
-        if sorts[-1:] == [Clause.NAMING] and (reading.names or sort is Clause.OFFER):
-            return False
-        if not sorts and empty and sort is not Clause.OFFER and self._state.turns:
-            return False
-        if "也" in reading.symbols and reading.held and sort is Clause.STATEMENT:
-            return any(self._is_shared(held.fact) for held in reading.held)
-        if self._optional:
-            return True
-        # Handed a fact, we state it first, do not ask it back and do not introduce its subject.
-        if NAMES_IT.search(reading.symbols) or sort in (Clause.NAMING, Clause.OFFER):
-            return False
-        return sort is not Clause.QUESTION or (bool(sorts) and "知道" not in reading.symbols)
-
-    def _flows(self, kind: Kind | None, hints: bool, reading: Reading, hearer: _Hearer) -> bool:
-        """Whether the clause stands where a listener would expect it."""
-        symbols = reading.symbols
-        known = {*self._state.visited, *hearer.hinted, *(fact.subject for fact in hearer.stated)}
-        if _ONE_MORE.search(symbols) and known.intersection(reading.names):
-            return False
-        if re.search("知道是(?:谁|哪)", symbols) and (
-            hearer.named or (hearer.clauses and not hearer.hinted)
-        ):
-            return False
-        if not hearer.clauses:
-            return not self._optional or self._may_open(kind, reading)
-        last = hearer.clauses[-1][0]
-        if hints or (last is Clause.ASIDE and clause_type(symbols) is not Clause.QUESTION):
-            return False
-        # 也很不错 needs something to be as good as, and 是一位演员 cannot follow a film's name.
-        if symbols[0] == "也" and not any(
-            re.search("[还再另]", said) for _, said in hearer.clauses
-        ):
-            return False
-        if kind is Kind.PERSON and HEADLESS.match(symbols) and Kind.FILM in self._valued(hearer):
-            return False
-        # 叫某某 names what the clause before described.
-        return not NAMES_IT.search(symbols) or (kind is hearer.kind and last is not Clause.QUESTION)
-
-    def _may_open(self, kind: Kind | None, reading: Reading) -> bool:
-        symbols, turns = reading.symbols, self._state.turns
-        if NAMES_IT.search(symbols) and symbols != "N":
-            return bool(turns and _WANTS_A_NAME.search(fold(turns[-1].content)))
-        # Unasked, 是一位演员 needs its subject, and a quotation needs something to be about.
-        headless = kind is Kind.PERSON and HEADLESS.match(symbols) and not reading.names
-        return not headless and ("Q" not in symbols or bool(turns))
-
     def _hints(self, sort: Clause, reading: Reading) -> bool:
         """Whether the clause speaks of some film or person, and not of the one at hand."""
         if reading.names or any(entity is None for _, entity in reading.pronouns):
@@ -232,7 +147,7 @@ class Verifier:
         return bool(generic or INDEFINITE.search(reading.symbols))
 
     def _refers_clearly(
-        self, head: str | None, kind: Kind | None, hints: bool, reading: Reading, hearer: _Hearer
+        self, head: str | None, kind: Kind | None, hints: bool, reading: Reading, hearer: Hearer
     ) -> bool:
         for word, entity in reading.pronouns:
             understood = hearer.meant.get(_pronoun_kind(word))
@@ -250,11 +165,11 @@ class Verifier:
             return kind is not None and hearer.meant.get(kind) == head
         # Praise or advice with no subject is for what was just spoken of.
         opening = not hearer.clauses and not self._state.turns
-        return opening or kind is hearer.kind or (kind is not None and kind in self._valued(hearer))
-
-    @staticmethod
-    def _valued(hearer: _Hearer) -> set[Kind | None]:
-        return {_VALUE_KINDS.get(fact.predicate) for fact in hearer.stated[-1:]}
+        return (
+            opening
+            or kind is hearer.kind
+            or (kind is not None and kind in hearer.last_value_kinds())
+        )
 
     def _unnamed(self, kind: Kind, named: Sequence[str]) -> str:
         fresh = (e for e in self._topics if e not in self._state.visited and e not in named)
@@ -262,10 +177,6 @@ class Verifier:
 
     def _entity(self, fact: Fact) -> str:
         return next(iter(self._world.store.entities_in(fact)), fact.object)
-
-    def _is_shared(self, fact: Fact) -> bool:
-        others = (*self._optional, *self._state.said)
-        return any(other != fact and other.object == fact.object for other in others)
 
 
 def _pronoun_kind(word: str) -> Kind:
