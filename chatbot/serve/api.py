@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
@@ -59,6 +60,7 @@ def create_api(library: Library) -> FastAPI:
         api.add_exception_handler(kind, _refuse)
     # One reply at a time has both cores, and so each is finished sooner.
     worker = anyio.CapacityLimiter(1)
+    admitted = threading.Semaphore(1 + MOST_WAITING)
     card = {"id": MODEL, "object": "model", "created": int(time.time()), "owned_by": MODEL}
 
     @api.get("/models")
@@ -77,9 +79,12 @@ def create_api(library: Library) -> FastAPI:
         except ValidationError as error:
             raise InputError(explain(error)) from error
         _check_model(asked.model)
-        if worker.statistics().tasks_waiting >= MOST_WAITING:
+        if not admitted.acquire(blocking=False):
             raise HTTPException(429, "too many requests are waiting", {"Retry-After": "1"})
-        reply = await anyio.to_thread.run_sync(_reply, library, asked, limiter=worker)
+        try:
+            reply = await anyio.to_thread.run_sync(_reply, library, asked, limiter=worker)
+        finally:
+            admitted.release()
         if asked.stream:
             return StreamingResponse(_events(asked, reply), media_type="text/event-stream")
         message = {"role": "assistant", "content": reply.text}

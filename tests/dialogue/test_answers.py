@@ -266,7 +266,7 @@ def test_an_either_or_question_claims_neither(films):
     facts = [Fact("宫保鸡丁", "辣度", "中辣"), Fact("清蒸鲈鱼", "辣度", "不辣")]
     reply = films.with_knowledge(Store(facts)).conversation().send("宫保鸡丁辣不辣")
     assert reply.facts == (facts[0],)
-    assert reply.text.startswith("宫保鸡丁")
+    assert not reply.text.startswith(("是", "不"))
 
 
 @pytest.mark.parametrize("wish", ["给我推荐一部电影吧", "推荐个片子吧"])

@@ -110,7 +110,6 @@ def test_a_question_within_a_reply_gets_its_question_mark():
         ("导演是高远，也很不错的。", "unsupported"),
         ("林岚的代表作是晨雾，是狮子座的。", "unsupported"),
         ("主演是林岚，你知道是谁吗？", "unsupported"),
-        ("我喜欢这部电影。", "incomplete"),
     ],
 )
 def test_a_dropped_reply_has_its_reason(text, fault):

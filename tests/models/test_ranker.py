@@ -35,13 +35,13 @@ def test_any_amount_of_text_fits():
     assert len(tiny.ranker().judge(dialogue, [long])) == 1
 
 
-def test_the_shipped_one_prefers_the_answer_to_a_stray_or_broken_reply():
+def test_the_shipped_one_prefers_the_answer_to_a_stray_reply_or_swapped_facts():
     dialogue = Dialogue(
         ("长夜", "高远"),
         (Fact("长夜", "导演", "高远"),),
         (Fact("长夜", "类型", "悬疑"), Fact("高远", "星座", "狮子座")),
         (Turn("assistant", "你看过长夜吗？"), Turn("user", "没有，导演是谁？")),
     )
-    texts = ["导演是高远，他是狮子座的。", "她毕业于北京电影学院。", "导演是导演是高远，他的。"]
+    texts = ["导演是高远，他是狮子座的。", "她毕业于北京电影学院。", "导演是狮子座，他是高远的。"]
     true, *wrong = Ranker.load(SHIPPED_MODELS).judge(dialogue, texts)
     assert all(true.log_odds > other.log_odds for other in wrong)

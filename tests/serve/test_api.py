@@ -85,9 +85,13 @@ def test_a_body_past_the_limit_is_refused(url, route, chunked):
     assert httpx.get(f"{url}/health", trust_env=False).json() == {"status": "ok"}
 
 
-def test_beyond_the_queue_a_request_is_refused_at_once(client, monkeypatch):
-    release, reply = threading.Event(), api._reply
+@pytest.fixture
+def short_queue(monkeypatch):
     monkeypatch.setattr(api, "MOST_WAITING", 1)
+
+
+def test_beyond_the_queue_a_request_is_refused_at_once(short_queue, client, monkeypatch):
+    release, reply = threading.Event(), api._reply
     monkeypatch.setattr(api, "_reply", lambda *given: release.wait(20) and reply(*given))
 
     def outcome(_):

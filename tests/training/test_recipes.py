@@ -29,7 +29,11 @@ NAMES = ["高远", "林岚", "何静", "周大鹏", "赵望舒", "林知秋"]
 def record(person):
     return {
         "goal": [["START", "纸灯塔", person], ["纸灯塔", "导演", person]],
-        "knowledge": [["纸灯塔", "领域", "电影"], [person, "星座", "狮子座"]],
+        "knowledge": [
+            ["纸灯塔", "领域", "电影"],
+            [person, "星座", "狮子座"],
+            [person, "编号", f"{160 + NAMES.index(person)}"],
+        ],
         "conversation": [
             "你看过纸灯塔吗？",
             "导演是谁？",

@@ -38,7 +38,7 @@ def facts_stated(text: str, entities: Iterable[str], world: World) -> list[Fact]
 
 def _as_a_value(fact: Fact, folded: str) -> bool:
     """导演 is someone's job in 职业是导演 and 一位导演; otherwise it is the attribute."""
-    lead = rf"{re.escape(fold(fact.predicate))}是\w*?(?:、\w*?)*|[位名个是]"
+    lead = rf"{re.escape(fold(fact.predicate))}是\w*?(?:、\w*?)*|[位名个]|(?<!的)是"
     return bool(re.search(f"(?:{lead}){re.escape(fold(fact.object))}(?![的是])", folded))
 
 
