@@ -79,6 +79,10 @@ class Flow:
             and Kind.FILM in hearer.last_value_kinds()
         ):
             return False
+        # After 导演是某人 the next clause is about that person; after 某人导演的 it is not.
+        turned = kind is Kind.PERSON and hearer.kind is Kind.FILM
+        if turned and HEADLESS.match(symbols) and not re.search("A.?$", hearer.clauses[-1][1]):
+            return False
         # 叫某某 names what the clause before described.
         return not NAMES_IT.search(symbols) or (kind is hearer.kind and last is not Clause.QUESTION)
 

@@ -8,7 +8,7 @@ from chatbot.text import has_open_bracket, repeats_a_phrase
 
 _DOUBLED = re.compile(r"([^\W\d]{2,3})\1")
 _SAID_TWICE = re.compile(
-    "(喜欢|不错|推荐|好看|可以|知道|看过|还有|[网评]..?说).*\\1|(?:片|电影)的?电影|片片"
+    "(喜欢|不错|推荐|好看|可以|知道|看过|还有|[网评]..?说).*\\1|(?:片|电影)的?电影|片片|电影是[^，。部]*电影"
 )
 _BROKEN_OFF = re.compile(r"(?:[，、：；]|[和与把被及]|但是|而且|因为|叫做?)[。！？]?$|\ufffd")
 _BAD = re.compile("口碑[^，。]{0,3}(?:差|一般|不好)|烂|难看|失望|无聊|浪费|垃圾")
