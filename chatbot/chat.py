@@ -4,25 +4,19 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import chatbot
-from chatbot.command import printable, run
+from chatbot.command import KnowledgeOption, ModelOption, printable, run
 from chatbot.schema import Reply
 from knowledge import InputError
 
 
 def chat(
-    knowledge: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="PATH", help="Facts to use instead of the starter graph. Repeatable."),
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A model to use instead of the shipped one.")
-    ] = None,
+    knowledge: KnowledgeOption = None,
+    model: ModelOption = None,
     goal: Annotated[str | None, typer.Option(help="A topic to lead the talk to.")] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print each reply with its act and facts, as JSON.")

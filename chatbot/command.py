@@ -3,10 +3,20 @@
 import io
 import sys
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from knowledge import InputError
+
+KnowledgeOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="PATH", help="Facts to use instead of the starter graph. Repeatable."),
+]
+ModelOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="A model to use instead of the shipped one.")
+]
 
 
 def run(command: typer.Typer | Callable[..., None]) -> None:

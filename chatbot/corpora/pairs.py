@@ -1,5 +1,6 @@
 """LCQMC and OPPO: pairs of short questions, each labelled alike or not."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ LCQMC = Archive(
     "7069fa0cffbd2110845869c61f83814a",
     "lcqmc",
 )
+# Not csv: the corpora have sentences that open a quotation and never close it.
+_QUOTED = re.compile(r'^"(.*)"$')
 
 
 class Pair(NamedTuple):
@@ -27,10 +30,10 @@ def split_path(corpus: str, split: str) -> Path:
 def read_pairs(path: Path) -> list[Pair]:
     """Each line is two sentences and, unless it is only to be scored, 1 or 0. Tabs part them."""
     pairs = []
-    for number, line in enumerate(read_text(path).replace("\r", "").split("\n"), start=1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
         if not line.strip():
             continue
-        cells = [cell.strip() for cell in line.rstrip().split("\t")]
+        cells = [_QUOTED.sub(r"\1", cell.strip()) for cell in line.rstrip().split("\t")]
         if len(cells) < 2 or cells[2:] not in ([], ["0"], ["1"]):
             raise InputError(
                 f"{path}, line {number}: expected two sentences and perhaps a label, 1 or 0, "

@@ -4,13 +4,13 @@ import importlib
 import logging
 import os
 import socket
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import chatbot
 from chatbot.chatlog import ChatLog, default_path
+from chatbot.command import KnowledgeOption, ModelOption
 from chatbot.paths import home
 from chatbot.text import words
 from knowledge import InputError
@@ -20,13 +20,8 @@ DEFAULT_PORT = 7860
 
 
 def serve(
-    knowledge: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="PATH", help="Facts to use instead of the starter graph. Repeatable."),
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A model to use instead of the shipped one.")
-    ] = None,
+    knowledge: KnowledgeOption = None,
+    model: ModelOption = None,
     name: Annotated[str | None, typer.Option(help="What the bot is called.")] = None,
     greeting: Annotated[str | None, typer.Option(help="What it says above the chat.")] = None,
 ) -> None:

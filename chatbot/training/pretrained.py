@@ -1,4 +1,4 @@
-"""Starting weights from BERT: its character embeddings, and its layers where they are wanted."""
+"""Starting weights: BERT's embeddings, its layers where they are wanted, or an earlier run's."""
 
 import re
 from collections.abc import Iterable

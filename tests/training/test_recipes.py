@@ -76,7 +76,7 @@ def test_simbert_learns_its_pairs_and_evaluate_scores_each_line(config, tmp_path
 
 def test_pairs_without_labels_are_only_scored_and_bad_lines_are_named(tmp_path, capsys):
     path = tmp_path / "pairs.tsv"
-    path.write_bytes("多少钱\t多少钱\r\n\r\n多少钱\t在哪里\r\n".encode("gb18030"))
+    path.write_bytes('"多少钱"\t多少钱\r\r\n多少钱\t在哪里\r\n'.encode("gb18030"))
     evaluate("lcqmc", input=path)
     same, other = map(float, capsys.readouterr().out.split())
     assert same == pytest.approx(1, abs=1e-4)
