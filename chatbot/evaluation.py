@@ -7,8 +7,7 @@ from chatbot.corpora.duconv import Row
 from chatbot.dialogue.bot import Chatbot
 from chatbot.dialogue.tracking.state import Goal
 from chatbot.dialogue.values import excerpt_of
-from chatbot.dialogue.world import BACKGROUND
-from chatbot.schema import MAX_MESSAGE_CHARACTERS, Dialogue, Reply
+from chatbot.schema import BACKGROUND, MAX_MESSAGE_CHARACTERS, Dialogue, Reply
 from chatbot.text import repeats_a_phrase, words
 from knowledge import Fact, Store
 

@@ -20,6 +20,9 @@ Fault = Literal[
 ]
 
 MAX_MESSAGE_CHARACTERS = 2000
+FIELD, SEX = "领域", "性别"
+BACKGROUND = (FIELD, SEX)
+"""Predicates that are not worth saying, but decide between 他, 她 and 这部电影."""
 
 
 class Turn(NamedTuple):

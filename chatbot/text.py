@@ -50,6 +50,10 @@ def clauses(text: str) -> list[str]:
     return re.findall(r"[^，。！？,!?]+[，。！？,!?]*", text)
 
 
+def unpunctuated(clause: str) -> str:
+    return clause.rstrip("，。！？,!?")
+
+
 def repeats_a_phrase(text: str) -> bool:
     """Whether four characters in a row, with no punctuation among them, come twice."""
     return bool(re.search(r"(\w{4}).*\1", text, re.DOTALL))

@@ -11,11 +11,9 @@ from chatbot.dialogue.idioms import weigh
 from chatbot.dialogue.kinds import Kind, classify, kind_named
 from chatbot.dialogue.sought import may_answer
 from chatbot.models.matcher import ENTITY
+from chatbot.schema import FIELD, SEX
 from knowledge import Fact, Store, fold
 
-FIELD, SEX = "领域", "性别"
-BACKGROUND = (FIELD, SEX)
-"""Predicates that are not worth saying, but decide between 他, 她 and 这部电影."""
 MATCHED = 0.4
 """How sure the matcher must be to answer."""
 SURE = 0.8

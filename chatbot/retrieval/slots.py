@@ -6,13 +6,12 @@ A pattern is a text in which {A} and {B} stand for the two topics, and {A.导演
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from chatbot.schema import Dialogue
+from chatbot.schema import BACKGROUND, Dialogue
 from knowledge import Fact
 
 _LETTERS = "AB"
 _SLOT = re.compile(r"\{([^{}]+)\}")
 _UNSLOTTED = re.compile(r"[\d{}]|《[^{]")
-_NO_VALUES = ("领域", "性别")
 
 
 def slot_values(topics: Sequence[str], facts: Iterable[Fact]) -> dict[str, str]:
@@ -48,7 +47,7 @@ def to_pattern(dialogue: Dialogue, index: int) -> tuple[str, dict[str, str]] | N
     slots = {
         fact.object: f"{letters[fact.subject]}.{fact.predicate}"
         for fact in sorted(facts, key=lambda fact: earlier.rfind(fact.subject))
-        if fact.predicate not in _NO_VALUES and fact.object != fact.predicate
+        if fact.predicate not in BACKGROUND and fact.object != fact.predicate
     } | letters
     values: dict[str, str] = {}
 

@@ -11,7 +11,7 @@ from random import Random
 from chatbot.dialogue.speaking.fluency import surface_fault
 from chatbot.models.simbert import CLOSE, SimBert
 from chatbot.retrieval.slots import any_of
-from chatbot.schema import Dialogue, Turn
+from chatbot.schema import BACKGROUND, Dialogue, Turn
 from chatbot.text import words
 from chatbot.training.faithful import same_claims
 from knowledge import Fact
@@ -70,7 +70,7 @@ def _sorts(dialogue: Dialogue) -> dict[str, tuple[str, ...]]:
     kept = {fact.object for fact in facts if _MEANINGFUL.search(fact.predicate)}
     sorts: dict[str, tuple[str, ...]] = {f.object: (f.predicate,) for f in facts}
     for topic in dialogue.topics:
-        own = (f for f in facts if f.subject == topic and f.predicate in ("领域", "性别"))
+        own = (f for f in facts if f.subject == topic and f.predicate in BACKGROUND)
         sorts[topic] = ("", *sorted(fact.object for fact in own))
     return {value: sort for value, sort in sorts.items() if value not in kept and len(value) > 1}
 

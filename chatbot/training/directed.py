@@ -12,10 +12,9 @@ from random import Random
 from chatbot.corpora import kdconv
 from chatbot.dialogue.speaking.prompt import directed_prompt, stated_by, to_rewrite
 from chatbot.dialogue.values import excerpt_of
-from chatbot.dialogue.world import BACKGROUND
 from chatbot.retrieval.composing import compose, fact_parts
 from chatbot.retrieval.index import Index
-from chatbot.schema import Dialogue, Role, Turn
+from chatbot.schema import BACKGROUND, Dialogue, Role, Turn
 from chatbot.text import finish
 from knowledge import Fact, spoken
 

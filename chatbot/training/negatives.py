@@ -5,7 +5,7 @@ from random import Random
 
 from chatbot.retrieval.slots import any_of
 from chatbot.schema import Dialogue
-from chatbot.text import clauses, finish, words
+from chatbot.text import clauses, finish, unpunctuated, words
 
 
 def from_another_turn(example: Dialogue, other: Dialogue, renamed: bool) -> str:
@@ -53,5 +53,5 @@ def spliced(texts: Sequence[str], random: Random) -> str:
     first, second = (clauses(random.choice(texts)) for _ in range(2))
     if not first or not second:
         return ""
-    start = "".join(first[: random.randint(1, len(first))]).rstrip("，。！？,!?")
+    start = unpunctuated("".join(first[: random.randint(1, len(first))]))
     return finish(f"{start}，{random.choice(second)}")

@@ -8,10 +8,9 @@ from dataclasses import replace
 from random import Random
 
 from chatbot.dialogue.speaking.prompt import directed_prompt
-from chatbot.dialogue.world import BACKGROUND, FIELD, SEX
 from chatbot.retrieval.composing import compose, fact_parts
 from chatbot.retrieval.index import Index, shipped_pool
-from chatbot.schema import Dialogue, Turn
+from chatbot.schema import BACKGROUND, FIELD, SEX, Dialogue, Turn
 from knowledge import STARTER_GRAPH, Fact, read_facts, spoken
 
 _PREDICATES = (1, 1, 1, 2, 3)

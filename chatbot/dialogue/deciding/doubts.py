@@ -8,8 +8,9 @@ from chatbot.dialogue.civility import is_offensive
 from chatbot.dialogue.deciding import sentences
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.tracking.state import Group, State
-from chatbot.dialogue.world import BACKGROUND, World
+from chatbot.dialogue.world import World
 from chatbot.retrieval.composing import Part
+from chatbot.schema import BACKGROUND
 from knowledge import Fact, qualifier, spoken
 
 _OFFERED = 3

@@ -12,9 +12,9 @@ from chatbot.dialogue.phrasebook import is_description, phrasing
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.tracking.references import at_hand
 from chatbot.dialogue.tracking.state import Goal, State
-from chatbot.dialogue.world import BACKGROUND, World
+from chatbot.dialogue.world import World
 from chatbot.retrieval.composing import Part
-from chatbot.schema import Act
+from chatbot.schema import BACKGROUND, Act
 from knowledge import Fact
 
 _TURNS_ON_A_TOPIC = 4

@@ -12,8 +12,9 @@ from chatbot.dialogue.quantities import DATE, NUMBER, Quantity, measure, quantit
 from chatbot.dialogue.tracking import cues
 from chatbot.dialogue.tracking.content import content_runs, split_words
 from chatbot.dialogue.tracking.phrases import Name, Phrase
-from chatbot.dialogue.world import BACKGROUND, World
+from chatbot.dialogue.world import World
 from chatbot.models.matcher import ENTITY
+from chatbot.schema import BACKGROUND
 from knowledge import Fact, fold, spoken
 
 _NEGATED = re.compile(r"(?:除了|(?<!是)不是|(?<!要)不要|不含|不包括|(?<!有)没有|非)[^,的]{0,2}$")

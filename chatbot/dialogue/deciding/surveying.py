@@ -15,8 +15,9 @@ from chatbot.dialogue.tracking import cues
 from chatbot.dialogue.tracking.content import content_runs
 from chatbot.dialogue.tracking.phrases import Phrase
 from chatbot.dialogue.tracking.state import State
-from chatbot.dialogue.world import BACKGROUND, World
+from chatbot.dialogue.world import World
 from chatbot.models.matcher import ENTITY
+from chatbot.schema import BACKGROUND
 from knowledge import Fact, spoken
 
 COUNT = re.compile(rf"(?:几|多少)(?P<classifier>{cues.CLASSIFIER})|多少(?=(?:{NOUN}))")

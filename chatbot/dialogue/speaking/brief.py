@@ -10,8 +10,8 @@ from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.speaking.prompt import directed_prompt
 from chatbot.dialogue.speaking.verify import Verifier
 from chatbot.dialogue.tracking.state import State
-from chatbot.dialogue.world import FIELD, World
-from chatbot.schema import Dialogue
+from chatbot.dialogue.world import World
+from chatbot.schema import FIELD, Dialogue
 from knowledge import Fact, spoken
 
 _MOST_PREDICATES = 3

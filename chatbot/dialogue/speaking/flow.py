@@ -68,20 +68,11 @@ class Flow:
         last = hearer.clauses[-1][0]
         if hints or (last is Clause.ASIDE and clause_type(symbols) is not Clause.QUESTION):
             return False
-        # 也很不错 needs something to be as good as, and 是一位演员 cannot follow a film's name.
-        if symbols[0] == "也" and not any(
-            re.search("[还再另]", said) for _, said in hearer.clauses
-        ):
+        # 也很不错 needs something to be as good as.
+        compared = any(re.search("[还再另]", said) for _, said in hearer.clauses)
+        if symbols[0] == "也" and not compared:
             return False
-        if (
-            kind is Kind.PERSON
-            and HEADLESS.match(symbols)
-            and Kind.FILM in hearer.last_value_kinds()
-        ):
-            return False
-        # After 导演是某人 the next clause is about that person; after 某人导演的 it is not.
-        turned = kind is Kind.PERSON and hearer.kind is Kind.FILM
-        if turned and HEADLESS.match(symbols) and not re.search("A.?$", hearer.clauses[-1][1]):
+        if kind is Kind.PERSON and HEADLESS.match(symbols) and _ends_on_a_film(hearer):
             return False
         # 叫某某 names what the clause before described.
         return not NAMES_IT.search(symbols) or (kind is hearer.kind and last is not Clause.QUESTION)
@@ -101,3 +92,9 @@ class Flow:
     def _is_shared(self, fact: Fact) -> bool:
         others = (*self._optional, *self._state.said)
         return any(other != fact and other.object == fact.object for other in others)
+
+
+def _ends_on_a_film(hearer: Hearer) -> bool:
+    """As 代表作是某片 and 某人导演的 do. After 导演是某人, the talk is of that person."""
+    hands_over = re.search("A.?$", hearer.clauses[-1][1])
+    return Kind.FILM in hearer.last_value_kinds() or (hearer.kind is Kind.FILM and not hands_over)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from chatbot.dialogue.civility import is_offensive
 from chatbot.dialogue.speaking.frames import COMMENT, WORK_OF, Frame, frames
-from chatbot.dialogue.world import BACKGROUND, World
+from chatbot.dialogue.world import World
+from chatbot.schema import BACKGROUND
 from knowledge import Fact, fold, spoken
 
 _MARK = "\ue001"

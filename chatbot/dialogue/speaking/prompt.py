@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from chatbot.dialogue.world import BACKGROUND
-from chatbot.schema import Dialogue, Turn
+from chatbot.schema import BACKGROUND, Dialogue, Turn
 from knowledge import Fact
 
 _NAME, _MODEL = "名称", "参考"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
 
-from chatbot.text import clauses
+from chatbot.text import clauses, unpunctuated
 
 _MOST_CLAUSES = 4
 _MOST_TRIED = 200
@@ -37,7 +37,7 @@ def shortlist(
     if extend:
         endings = dict.fromkeys(clause for whole in split for clause in whole)
         longer = (
-            (*start[:-1], _unpunctuated(start[-1]) + "，", ending)
+            (*start[:-1], unpunctuated(start[-1]) + "，", ending)
             for start in kept
             for ending in endings
             if len(start) < _MOST_CLAUSES
@@ -53,7 +53,7 @@ def tidied(draft: str) -> str:
 
 @lru_cache(maxsize=256)
 def bare_clauses(text: str) -> Clauses:
-    return tuple(map(_unpunctuated, _split(text)))
+    return tuple(map(unpunctuated, _split(text)))
 
 
 def _split(draft: str) -> Clauses:
@@ -61,11 +61,7 @@ def _split(draft: str) -> Clauses:
 
 
 def _sentence(parts: Clauses) -> str:
-    marked = (_unpunctuated(part) + "？" if _ASKS.search(part) else part for part in parts[:-1])
-    last = _unpunctuated(parts[-1])
+    marked = (unpunctuated(part) + "？" if _ASKS.search(part) else part for part in parts[:-1])
+    last = unpunctuated(parts[-1])
     ending = "？" if _ASKS.search(last) else "！" if parts[-1].endswith(("！", "!")) else "。"
     return "".join(marked) + last + ending
-
-
-def _unpunctuated(clause: str) -> str:
-    return clause.rstrip("，。！？,!?")
