@@ -11,15 +11,18 @@ from typing import Any, ClassVar, Self
 import safetensors
 import safetensors.torch
 import torch
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from torch import Tensor, nn
 
-from chatbot.config import StackSettings, explain
+from chatbot.config import explain
 from chatbot.models.vocabulary import Vocabulary
 from chatbot.paths import SHIPPED_MODELS
 from knowledge import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 may hold a matrix as bytes, with a scale for each row."""
+_SCALE = ":scale"
+_SMALLEST_COMPACTED = 2**14
 _VOCABULARY = "vocabulary"
 
 
@@ -40,7 +43,7 @@ class Model(nn.Module):
     """A network that is built from its settings and vocabulary, and so can save and load itself."""
 
     kind: ClassVar[str]
-    settings_type: ClassVar[type[StackSettings]]
+    settings_type: ClassVar[Any]
 
     def __init__(self, settings: Any, vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -49,14 +52,20 @@ class Model(nn.Module):
         self.description: dict[str, Any] = {}
 
     @classmethod
+    def build(cls, settings: Any, vocabulary: Vocabulary) -> Self:
+        return cls(settings, vocabulary)
+
+    @classmethod
     def path_in(cls, folder: Path) -> Path:
         return folder / f"{cls.kind}.safetensors"
 
-    def save(self, folder: Path, origin: Mapping[str, Any]) -> None:
+    def save(self, folder: Path, origin: Mapping[str, Any], compact: bool = False) -> None:
         """`origin` says how the model was made: its data, training settings and dev figures."""
         tensors = {
             name: value.to("cpu", torch.float16) for name, value in self.state_dict().items()
         }
+        if compact:
+            tensors = _compacted(tensors)
         tensors[_VOCABULARY] = torch.frombuffer(
             bytearray(self.vocabulary.serialized), dtype=torch.uint8
         )
@@ -90,8 +99,9 @@ class Model(nn.Module):
             if description["sha256"] != _digest(tensors):
                 raise ValueError("it is damaged: the weights do not match their checksum")
             vocabulary = Vocabulary(tensors.pop(_VOCABULARY).numpy().tobytes())
-            model = cls(cls.settings_type.model_validate(description["settings"]), vocabulary)
-            model.load_state_dict(tensors, strict=True)
+            settings = TypeAdapter(cls.settings_type).validate_python(description["settings"])
+            model = cls.build(settings, vocabulary)
+            model.load_state_dict(_expanded(tensors), strict=True)
         except KeyError as error:
             raise InputError(f"{path} is not one of our checkpoints: it has no {error}") from error
         except ValidationError as error:
@@ -102,6 +112,23 @@ class Model(nn.Module):
             raise InputError(f"cannot load {path}: {shorten(str(error), 200)}") from error
         model.description = description
         return model.eval()
+
+
+def _compacted(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    stored = dict(tensors)
+    for name, value in tensors.items():
+        if value.ndim == 2 and value.numel() >= _SMALLEST_COMPACTED:
+            scale = value.float().abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
+            stored |= {name: (value / scale).round().to(torch.int8), name + _SCALE: scale}
+    return stored
+
+
+def _expanded(stored: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {
+        name: value * stored[name + _SCALE] if value.dtype == torch.int8 else value
+        for name, value in stored.items()
+        if not name.endswith(_SCALE)
+    }
 
 
 def _digest(tensors: Mapping[str, Tensor]) -> str:

@@ -100,3 +100,23 @@ def test_the_old_checkpoint_stands_until_the_new_one_is_whole(model, path, monke
         model.save(path.parent, {"data": "newer"})
     assert path.read_bytes() == old
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_compact_checkpoint_is_smaller_and_within_half_a_step_of_each_weight(tmp_path):
+    model, path = tiny.generator(width=128, feedforward=512), Generator.path_in(tmp_path)
+    model.save(tmp_path, {})
+    plain = path.stat().st_size
+    model.save(tmp_path, {}, compact=True)
+    assert path.stat().st_size < 0.6 * plain
+    loaded = Generator.load(tmp_path).state_dict()
+    for name, weights in model.state_dict().items():
+        assert (loaded[name] - weights).abs().max() <= 0.6 * weights.abs().max() / 127
+
+
+def test_a_checkpoint_of_the_first_format_opens(model, tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("chatbot.models.checkpoint.FORMAT_VERSION", 1)
+        model.save(tmp_path, {})
+    loaded = Generator.load(tmp_path)
+    assert loaded.description["format_version"] == 1
+    assert loaded.token_bias.equal(model.token_bias.half().float())
