@@ -35,12 +35,6 @@ def content_words(text: str) -> list[str]:
     return [word for word, tag in _tagger().cut(text, HMM=False) if tag[0] in "na"]
 
 
-def search_terms(text: str) -> list[str]:
-    """Characters and their pairs, which match where a short text's words would be cut apart."""
-    runs = re.findall(r"\w+", fold(text))
-    return [run[at : at + n] for run in runs for n in (1, 2) for at in range(len(run) - n + 1)]
-
-
 def finish(text: str) -> str:
     return text if re.search(r"[。！？!?…][”」）)]?$", text) else text.rstrip("，；、") + "。"
 

@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from zipfile import ZipFile
 
 from knowledge.errors import InputError
 
@@ -21,6 +22,13 @@ def read_bytes(path: AnyPath) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+
+
+def check_unpacked_size(archive: ZipFile, name: str) -> None:
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise InputError(
+            f"{name}: unpacks to more than the limit of {MAX_BYTES >> 20} MB; split it"
+        )
 
 
 def read_text(path: AnyPath) -> str:

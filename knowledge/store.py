@@ -4,9 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
-from knowledge.fact import Fact
+from knowledge.documents.shelf import Shelf
+from knowledge.fact import Answer, Fact, Sentence
 from knowledge.linking.gazetteer import VALUE_SPELLING, Gazetteer, longest_first, splits_latin
 from knowledge.linking.linker import Linker, Mention
 from knowledge.linking.names import is_alias_predicate
@@ -31,7 +33,13 @@ class Store:
     """A fixed set of facts. An index is built when it is first needed, or by `prepare`."""
 
     def __init__(self, facts: Iterable[Fact]) -> None:
-        self.facts: Sequence[Fact] = tuple(dict.fromkeys(facts))
+        given = list(facts)
+        self.facts: Sequence[Fact] = tuple(
+            dict.fromkeys(fact for fact in given if not isinstance(fact, (Sentence, Answer)))
+        )
+        """The triples. Documents and ready answers are searched in ways of their own."""
+        self.shelf = Shelf(fact for fact in given if isinstance(fact, Sentence))
+        self.answers = tuple(dict.fromkeys(fact for fact in given if isinstance(fact, Answer)))
         self._by_subject: dict[str, list[Fact]] = defaultdict(list)
         self._by_predicate: dict[str, list[Fact]] = defaultdict(list)
         for fact in self.facts:
@@ -41,13 +49,19 @@ class Store:
         self.predicates: Collection[str] = self._by_predicate.keys()
 
     def __len__(self) -> int:
-        return len(self.facts)
+        return len(self.facts) + len(self.answers) + len(self.shelf)
+
+    def __iter__(self) -> Iterator[Fact]:
+        return chain(self.facts, self.answers, self.shelf.sentences)
 
     def prepare(self) -> None:
         """Build every index now, so that no turn has to wait for one."""
         self.link("")
         self.find_values("")
         self._named("")
+        if self.shelf:
+            self.shelf.index.best("", 1)
+            self.shelf.places_of("")
 
     def about(self, subject: str) -> Sequence[Fact]:
         return self._by_subject.get(subject, ())

@@ -65,3 +65,9 @@ def qualifier(name: str) -> str:
 def unsegment(text: str) -> str:
     """Remove the spaces that a word segmenter put in, keeping those between Latin words."""
     return _SEGMENTER_SPACE.sub("", " ".join(text.split()))
+
+
+def search_terms(text: str) -> list[str]:
+    """Characters and their pairs, which match where a short text's words would be cut apart."""
+    runs = re.findall(r"\w+", fold(text))
+    return [run[at : at + n] for run in runs for n in (1, 2) for at in range(len(run) - n + 1)]

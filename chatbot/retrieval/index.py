@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import bm25s
 import safetensors
 import safetensors.torch
 import torch
@@ -17,8 +16,8 @@ from chatbot.models.checkpoint import write_whole
 from chatbot.models.simbert import SimBert
 from chatbot.retrieval.slots import to_pattern
 from chatbot.schema import Dialogue
-from chatbot.text import search_terms
 from knowledge import InputError
+from knowledge.documents.search import Bm25
 
 FORMAT_VERSION = 1
 LEAD = "lead"
@@ -66,7 +65,7 @@ class Index:
         for entry in entries:
             self._entries.setdefault(entry.intent, []).append(entry)
         # An intent is indexed when it is first searched.
-        self._keywords: dict[str, bm25s.BM25] = {}
+        self._keywords: dict[str, Bm25] = {}
         self._vectors: dict[str, Tensor] = {}
 
     def __contains__(self, intent: str) -> bool:
@@ -85,13 +84,8 @@ class Index:
     def _keyword_scores(self, intent: str, context: str) -> Tensor:
         """From 0 to 1, like a cosine."""
         if intent not in self._keywords:
-            keywords = bm25s.BM25()
-            terms = [search_terms(entry.context) or [""] for entry in self._entries[intent]]
-            keywords.index(terms, show_progress=False)
-            self._keywords[intent] = keywords
-        keywords = self._keywords[intent]
-        known = keywords.get_tokens_ids(search_terms(context))
-        scores = torch.tensor(keywords.get_scores_from_ids(known))
+            self._keywords[intent] = Bm25(entry.context for entry in self._entries[intent])
+        scores = torch.tensor(self._keywords[intent].scores(context))
         return scores / scores.max().clamp(min=1)
 
     def _embedded(self, intent: str, simbert: SimBert) -> Tensor:

@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from os import PathLike
 from pathlib import Path
 
 from knowledge.errors import InputError
-from knowledge.fact import Fact
+from knowledge.fact import Answer, Fact
 from knowledge.files import AnyPath, read_text
+from knowledge.reading.columns import question_columns
 from knowledge.reading.delimited import delimited_rows
 from knowledge.reading.layouts import read_rows
+from knowledge.reading.prose.blocks import read_blocks
+from knowledge.reading.prose.plain import looks_like_table, plain_blocks
 from knowledge.reading.records import read_json
 from knowledge.reading.rows import Reading
+from knowledge.reading.tables import NoTableError
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _JSON = (".json", ".jsonl", ".ndjson")
-SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_JSON)
+_MARKDOWN = (".md", ".markdown")
+SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_JSON, *_MARKDOWN, ".docx", ".pdf")
 
 _LOOKS_LIKE_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
 
@@ -49,15 +55,47 @@ def _is_wanted(file: Path, folder: Path) -> bool:
 
 def read_file(path: AnyPath) -> list[Reading]:
     """How a file is understood: one reading, or one for each sheet of a workbook."""
-    path = Path(path)
+    return list(map(_with_answers, _read_by_suffix(Path(path))))
+
+
+def _read_by_suffix(path: Path) -> list[Reading]:
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
         from knowledge.reading.workbook import read_workbook
 
         return read_workbook(path)
+    if suffix == ".pdf":
+        from knowledge.reading.prose.pdf import read_pdf
+
+        return [read_pdf(path)]
+    if suffix == ".docx":
+        from knowledge.reading.prose.word import word_blocks
+
+        return [read_blocks(word_blocks(path), path, "Word document")]
     if suffix not in SUFFIXES and path.exists():
         raise InputError(f"{path}: not a supported type; save it as one of {', '.join(SUFFIXES)}")
     text = read_text(path)
+    if suffix in _MARKDOWN:
+        from knowledge.reading.prose.markdown import markdown_blocks
+
+        return [read_blocks(markdown_blocks(text), path, "Markdown document")]
     if suffix in _JSON or (suffix == ".txt" and _LOOKS_LIKE_JSON.match(text)):
         return [read_json(text, str(path))]
-    return [read_rows(delimited_rows(text, str(path)), str(path))]
+    if suffix != ".txt" or looks_like_table(text):
+        with suppress(NoTableError) if suffix == ".txt" else nullcontext():
+            return [read_rows(delimited_rows(text, str(path)), str(path))]
+    return [read_blocks(plain_blocks(text), path, "text document")]
+
+
+def _with_answers(reading: Reading) -> Reading:
+    """Where the rows are named by questions, mark the facts that answer them."""
+    labels = dict.fromkeys(fact.predicate for fact in reading.facts if reading.name_column)
+    if answers := {
+        label for label in labels if question_columns([str(reading.name_column), label])
+    }:
+        reading.layout = "questions and answers"
+        reading.facts = [Answer(*fact) for fact in reading.facts if fact.predicate in answers]
+        reading.skipped += [
+            f"column {label}: no answer" for label in labels if label not in answers
+        ]
+    return reading

@@ -21,6 +21,8 @@ _THING = re.compile(
     "电影|影片|[商产展藏菜饮作物]品|景[点区]|人物|文物|图书|歌曲|茶叶?|课程|[员职]工|film|movie|product|item|book"
 )
 _NAME_OF = re.compile(f".+(?:名称|姓名|name|title)|(?:{_THING.pattern})名字?")
+_QUESTION = re.compile("(?:常见|标准|[用客]户)?问题?(?:描述|内容)?|提问|标准问法|questions?|q")
+_ANSWER = re.compile("(?:标准|参考)?(?:答案?|[回解]答|答复|回复)(?:内容)?|answers?|a")
 _ROW_NUMBER = re.compile(r"序号?|行号|no|index|#|unnamed0")
 _NEVER_NAME = re.compile(
     r"(?:.*[^\x00-\x7f]|.*(?:item|product|film|movie))?(?:id|sku|code)|.*(?:[编货型学工]号|[编代条]码|日期|时间)"
@@ -77,6 +79,14 @@ def triple_columns(labels: Sequence[str]) -> tuple[int, int, int] | None:
     return others[name_column([labels[i] for i in others], [])], predicate, value
 
 
+def question_columns(labels: Sequence[str]) -> tuple[int, int] | None:
+    """Where the question and the answer are, if the rows have no other name."""
+    question, answer = _first(_QUESTION, labels), _first(_ANSWER, labels)
+    if question is None or answer is None or any(map(is_name_label, labels)):
+        return None
+    return question, answer
+
+
 def lacks_triple_label(labels: Sequence[str]) -> str | None:
     """The one of subject, predicate and object that is missing beside the two others."""
     used = set(map(_plain, labels)) - {""}
@@ -88,6 +98,8 @@ def lacks_triple_label(labels: Sequence[str]) -> str | None:
 
 def name_column(labels: Sequence[str], sample: Sequence[Sequence[str]]) -> int:
     """The column of a wide table that names each row's subject."""
+    if asked := question_columns(labels):
+        return asked[0]
 
     def holds_words(index: int) -> bool:
         cells = [row[index] for row in sample if row[index]]

@@ -19,7 +19,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)  # Excel's first-line
 def delimited_rows(text: str, source: str) -> Iterator[Row]:
     """The rows that hold anything, each with the line on which it starts."""
     declared = _DECLARED.match(text)
-    delimiter = declared[1] if declared else _find_delimiter(text[:_SAMPLE_CHARACTERS])
+    delimiter = declared[1] if declared else find_delimiter(text[:_SAMPLE_CHARACTERS])
     cell = rf'(?: *"(?:[^"]++|"")*+"[^\S{delimiter}]*|(?! *")[^{re.escape(delimiter)}\n]*+)'
     well_quoted = re.compile(rf"{cell}(?:{re.escape(delimiter)}{cell})*+\n?")
     lines: list[str] = []
@@ -45,7 +45,7 @@ def delimited_rows(text: str, source: str) -> Iterator[Row]:
         raise InputError(f'{source}, row {line}: {error}; is a quote (") left open?') from error
 
 
-def _find_delimiter(sample: str) -> str:
+def find_delimiter(sample: str) -> str:
     """The one that gives the most rows the same number of cells.
 
     `csv.Sniffer` counts characters by line, so a title or a list in a cell misleads it.

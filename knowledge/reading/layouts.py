@@ -20,11 +20,17 @@ _ADD_HEADER = "add a header: subject,predicate,object, or 名称 and a label for
 
 
 def read_rows(rows: Iterable[Row], source: str) -> Reading:
-    table = find_table(rows, source, lambda labels: columns.triple_columns(labels) is not None)
+    table = find_table(
+        rows,
+        source,
+        lambda labels: bool(columns.triple_columns(labels) or columns.question_columns(labels)),
+    )
     if triple := columns.triple_columns(table.header.cells):
         reading = _read_long(table, triple, has_header=True)
     elif missing := columns.lacks_triple_label(table.header.cells):
         raise table.refusal(table.header, f"the header has no column named {missing}")
+    elif columns.question_columns(table.header.cells):
+        reading = _read_wide(table)
     elif _is_sideways(table):
         reading = _read_sideways(table)
     elif triple := _unlabelled_triples(table):
@@ -180,7 +186,7 @@ def _check_header(table: Table, name: int, sample: list[list[str]]) -> None:
     labels = table.header.cells
     if labels[name] and labels[name] in labels[name + 2 :] and labels[name + 1] != labels[name]:
         raise table.refusal(table.header, f"{labels[name]} heads two tables; {_ONE_TABLE}")
-    if columns.is_name_label(labels[name]):
+    if columns.is_name_label(labels[name]) or columns.question_columns(labels):
         return
     if any(len(label) > _LONGEST_LABEL or re.search("[。！]", label) for label in labels):
         raise NoTableError(f"{table.source}, row {table.header.line}: prose, not a table's header")

@@ -56,13 +56,12 @@ class Workbook:
 
     def _check_size(self) -> None:
         archive = self._reader.archive
-        if sum(member.file_size for member in archive.infolist()) > files.MAX_BYTES:
-            limit = f"{files.MAX_BYTES >> 20} MB"
-        elif sum(map(self._count_tags, archive.namelist())) > MAX_TAGS:
-            limit = f"{MAX_TAGS:,} XML tags"
-        else:
-            return
-        raise InputError(f"{self._name}: unpacks to more than the limit of {limit}; save it as CSV")
+        files.check_unpacked_size(archive, self._name)
+        if sum(map(self._count_tags, archive.namelist())) > MAX_TAGS:
+            raise InputError(
+                f"{self._name}: unpacks to more than the limit of {MAX_TAGS:,} XML tags; "
+                "save it as CSV"
+            )
 
     def _count_tags(self, member: str) -> int:
         with self._reader.archive.open(member) as file:

@@ -1,0 +1,1 @@
+"""Reading documents: each format gives blocks of text, and those become sentences."""
