@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -75,6 +75,8 @@ class BertSettings(StackSettings):
     max_text: PositiveInt = 48
     vocabulary: PositiveInt = 8000
     """At most this many of the starting BERT's words and characters are kept."""
+    latin_pieces: NonNegativeInt = _unrecorded(0)
+    """And this many of its pieces of Latin words and of numbers."""
 
 
 class RankerSettings(BertSettings):
@@ -84,6 +86,73 @@ class RankerSettings(BertSettings):
     """Of the head on [CLS]."""
     recurrent: PositiveInt = 64
     """Of each direction of the BiLSTM head."""
+
+
+class BertSelectorSettings(BertSettings):
+    architecture: Literal["bert-fc", "bert-bilstm"]
+    hidden: PositiveInt = 1024
+    """Of the fully connected head."""
+    recurrent: PositiveInt = 64
+    """Of each direction of the BiLSTM."""
+    word_match: bool = False
+    """Tell each token whether the other text has it, and how often the document does."""
+
+
+class EmbeddedSettings(Settings):
+    """A selector that reads BERT's embeddings, reduced to `width`. The limit is in tokens."""
+
+    width: PositiveInt = 192
+    vocabulary: PositiveInt = 30000
+    tune_embeddings: bool = False
+    max_text: PositiveInt = 80
+    dropout: float = Field(default=0.2, ge=0, lt=1)
+
+
+class AttentiveSettings(EmbeddedSettings):
+    architecture: Literal["attentive-bilstm"]
+    recurrent: PositiveInt = 128
+    attention: bool = True
+    margin: PositiveFloat = 0.1
+
+
+class CnnSettings(EmbeddedSettings):
+    architecture: Literal["cnn"]
+    filters: PositiveInt = 128
+    """Of each width."""
+    layers: PositiveInt = 2
+    keywords: bool = True
+    subsequence: bool = True
+    margin: PositiveFloat = 0.05
+
+
+class MtcnSettings(EmbeddedSettings):
+    architecture: Literal["m-tcn"]
+    recurrent: PositiveInt = 48
+    hidden: PositiveInt = 32
+    levels: PositiveInt = 3
+    max_passage: PositiveInt = 640
+    attention: bool = True
+    fusion: bool = True
+    tcn: bool = True
+    word_match: bool = False
+    """Tell each token of the passage whether the question or the option has it."""
+
+
+SelectorSettings = Annotated[
+    BertSelectorSettings | AttentiveSettings | CnnSettings | MtcnSettings,
+    Field(discriminator="architecture"),
+]
+
+
+class SelectorData(Settings):
+    negatives: PositiveInt = 3
+    """How many wrong candidates stand against the right one in a step."""
+    cmrc: bool = True
+    """With dbqa, learn from CMRC's sentences too."""
+    repeats: PositiveInt = 1
+    """How many times an epoch has each question of `--data`, against once for CMRC's."""
+    strangers: bool = False
+    """Also learn that a sentence from another article does not answer."""
 
 
 class DialogueData(Settings):
@@ -126,6 +195,8 @@ class TrainingSettings(Settings):
     """A model folder whose model of this kind is trained further, with its vocabulary."""
     averaging: float = _unrecorded(0.0, ge=0, lt=1)
     """Keep a moving average of the weights that decays by this much each step."""
+    compact: bool = _unrecorded(False)
+    """Store each weight of a matrix in one byte, not two."""
 
 
 class Stages(Settings):
@@ -162,6 +233,13 @@ class RankerConfig(Settings):
     training: TrainingSettings = TrainingSettings()
 
 
+class SelectorConfig(Settings):
+    task: Literal["selector"]
+    model: SelectorSettings
+    data: SelectorData = SelectorData()
+    training: TrainingSettings = TrainingSettings()
+
+
 class PipelineConfig(Settings):
     """An experiment that trains nothing of its own."""
 
@@ -171,7 +249,7 @@ class PipelineConfig(Settings):
     stages: Stages = Stages()
 
 
-ModelConfig = GeneratorConfig | MatcherConfig | SimBertConfig | RankerConfig
+ModelConfig = GeneratorConfig | MatcherConfig | SimBertConfig | RankerConfig | SelectorConfig
 Config = ModelConfig | PipelineConfig
 _TASKS: dict[str, type[Config]] = {
     "generator": GeneratorConfig,
@@ -179,6 +257,7 @@ _TASKS: dict[str, type[Config]] = {
     "matcher": MatcherConfig,
     "simbert": SimBertConfig,
     "ranker": RankerConfig,
+    "selector": SelectorConfig,
     "pipeline": PipelineConfig,
 }
 

@@ -1,6 +1,8 @@
 """python -m chatbot.evaluate"""
 
+from functools import partial
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated
 
 import typer
@@ -14,25 +16,44 @@ Outcome = tuple[list[str], str]
 
 
 def evaluate(
-    data: Annotated[str, typer.Option(help="duconv, a file of your own in its format, or lcqmc.")],
+    data: Annotated[
+        str,
+        typer.Option(
+            help="For replies, duconv or a file of your own in its format. For simBERT, lcqmc. "
+            "For a selector, dbqa, cmrc2018, race, kdconv or naturalconv."
+        ),
+    ],
     model: Annotated[Path | None, typer.Option(help="A trained model's folder.")] = None,
     input: Annotated[Path | None, typer.Option(help="Rows to use instead of the test set.")] = None,
     output: Annotated[Path | None, typer.Option(help="Write a reply or score a line here.")] = None,
+    select: Annotated[
+        bool,
+        typer.Option(
+            "--select",
+            help="On duconv, have the selector choose replies. "
+            "The default for a folder with a selector alone.",
+        ),
+    ] = False,
 ) -> None:
-    """Reply to each row, or score each pair, and print metrics where the input has labels."""
-    from chatbot.corpora import duconv, pairs
+    """Reply to each row, or score it, and print metrics where the input has labels."""
+    from chatbot.corpora import duconv, pairs, selection
 
+    held = {path.stem for path in model.glob("*.safetensors")} if model else set()
+    path, work = input, partial(_select, data, input)
     if data == "lcqmc":
-        path, work = input or pairs.split_path(data, "test"), _score_pairs
-    else:
+        path = input or pairs.split_path(data, "test")
+        work = partial(_score_pairs, path)
+    elif not (select or held == {"selector"} or (data in selection.NAMES and data != "duconv")):
         given = input if input and data == "duconv" else duconv.named_path(data, "test_1")
-        path, work = input or given, _reply
+        path = input or given
+        work = partial(_reply, path)
+    path = path or Path(data)
     if output and output.exists() and path.exists() and output.samefile(path):
         raise InputError(f"--output would overwrite the input, {path}")
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.touch()  # a path that cannot be written should fail before the work, not after
-    lines, figures = work(path, model)
+    lines, figures = work(model)
     written = "".join(f"{line}\n" for line in lines)
     if output:
         output.write_text(written, encoding="utf-8")
@@ -79,6 +100,32 @@ def _score_pairs(path: Path, model: Path | None) -> Outcome:
             f"Threshold  {threshold:.4f}  (a cosine, chosen on dev in training)"
         )
     return [f"{score:.6f}" for score in scores], figures
+
+
+def _select(data: str, path: Path | None, model: Path | None) -> Outcome:
+    from chatbot.corpora import selection
+    from chatbot.metrics import ranking_figures
+    from chatbot.models.selectors import Selector
+
+    questions = selection.test_set(data, path)
+    selector = Selector.load(model or SHIPPED_MODELS)
+    if (data == "race") != (selector.settings.architecture == "m-tcn"):
+        raise InputError(
+            "race takes an M-TCN, which nothing else does and which is not shipped: "
+            "train one with --data race, and name its folder with --model"
+        )
+    scores = selector.score(questions, progress=True)
+    figures = ""
+    if labelled := [(own, q.labels) for own, q in zip(scores, questions, strict=True) if q.labels]:
+        mrr, mean_precision, accuracy = ranking_figures(*zip(*labelled, strict=True)).values()
+        figures = (
+            f"Questions   {len(labelled)}\nMRR         {mrr:.4f}\n"
+            f"MAP         {mean_precision:.4f}\n"
+            f"Accuracy@1  {accuracy:.4f}\nA wrong candidate wins every tie."
+        )
+    if data == "race":
+        return [ascii_uppercase[own.index(max(own))] for own in scores], figures
+    return [f"{score:.6f}" for own in scores for score in own], figures
 
 
 if __name__ == "__main__":

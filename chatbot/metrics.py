@@ -63,3 +63,17 @@ def best_threshold(scores: Sequence[float], alike: Sequence[bool]) -> float:
         gains[score] += 1 if label else -1
     falling = sorted(gains, reverse=True)
     return max(zip(accumulate(gains[score] for score in falling), falling, strict=True))[1]
+
+
+def ranking_figures(
+    scores: Sequence[Sequence[float]], labels: Sequence[Sequence[bool]]
+) -> dict[str, float]:
+    """Means over questions. Wrong candidates win ties, and a question with no right one gets 0."""
+    totals = {"MRR": 0.0, "MAP": 0.0, "accuracy": 0.0}
+    for pair in zip(scores, labels, strict=True):
+        order = sorted((-score, label) for score, label in zip(*pair, strict=True))
+        if ranks := [rank for rank, (_, label) in enumerate(order, start=1) if label]:
+            totals["MRR"] += 1 / ranks[0]
+            totals["MAP"] += sum(found / rank for found, rank in enumerate(ranks, 1)) / len(ranks)
+            totals["accuracy"] += ranks[0] == 1
+    return {name: total / len(labels) for name, total in totals.items()}

@@ -68,3 +68,15 @@ class Dialogue:
     turns: tuple[Turn, ...]
     directed: bool = False
     """Whether the bot's last turn states all of `goal` at once, and nothing else."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something to answer by choosing among candidates."""
+
+    text: str
+    candidates: tuple[str, ...]
+    labels: tuple[bool, ...] = ()
+    """Whether each candidate is right, where that is known."""
+    passage: str = ""
+    """What a multiple-choice question is about."""

@@ -44,12 +44,13 @@ def _download(archive: Archive, folder: Path) -> None:
 
     pooch.get_logger().setLevel("WARNING")
     folder.parent.mkdir(parents=True, exist_ok=True)
+    unpack = pooch.Unzip if archive.url.endswith(".zip") else pooch.Untar
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         pooch.retrieve(
             archive.url,
             known_hash=f"md5:{archive.md5}",
             path=scratch,
-            processor=pooch.Untar(extract_dir="files"),
+            processor=unpack(extract_dir="files"),
             progressbar=True,
         )
         # Under `accelerate launch`, another process may have finished first.

@@ -1,6 +1,7 @@
 """LCQMC and OPPO: pairs of short questions, each labelled alike or not."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,13 +28,17 @@ def split_path(corpus: str, split: str) -> Path:
     return corpus_folder(corpus, LCQMC if corpus == "lcqmc" else None) / f"{split}.tsv"
 
 
+def tabbed_lines(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The number and the cells of each line that is not blank."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
+        if line.strip():
+            yield number, [_QUOTED.sub(r"\1", cell.strip()) for cell in line.rstrip().split("\t")]
+
+
 def read_pairs(path: Path) -> list[Pair]:
     """Each line is two sentences and, unless it is only to be scored, 1 or 0. Tabs part them."""
     pairs = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), start=1):
-        if not line.strip():
-            continue
-        cells = [_QUOTED.sub(r"\1", cell.strip()) for cell in line.rstrip().split("\t")]
+    for number, cells in tabbed_lines(path):
         if len(cells) < 2 or cells[2:] not in ([], ["0"], ["1"]):
             raise InputError(
                 f"{path}, line {number}: expected two sentences and perhaps a label, 1 or 0, "

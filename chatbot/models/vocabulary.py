@@ -7,7 +7,7 @@ from typing import Self
 
 import sentencepiece
 
-_SPACE_MARK = "▁"
+SPACE_MARK = "▁"
 
 
 class Control(IntEnum):
@@ -26,7 +26,7 @@ class Vocabulary:
     def __init__(self, serialized: bytes) -> None:
         self.serialized = serialized
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=serialized)
-        self._space_mark = [self._pieces.piece_to_id(f"<0x{b:02X}>") for b in _SPACE_MARK.encode()]
+        self._space_mark = [self._pieces.piece_to_id(f"<0x{b:02X}>") for b in SPACE_MARK.encode()]
 
     @classmethod
     def train(cls, texts: Iterable[str], words: Sequence[str] = ()) -> Self:
@@ -38,7 +38,8 @@ class Vocabulary:
             model_writer=model,
             model_type="char",
             vocab_size=8000 + len(words),
-            user_defined_symbols=list(words),
+            # The trainer fails if the words leave it no character to count.
+            user_defined_symbols=[word for word in words if word != "0"],
             hard_vocab_limit=False,
             # Rare characters stay bytes, so that copying bytes is learned too.
             character_coverage=0.999,
@@ -58,7 +59,7 @@ class Vocabulary:
 
     def encode(self, text: str) -> list[int]:
         # SentencePiece writes a space as ▁, so a typed ▁ has to go as bytes to come back as itself.
-        parts = text.split(_SPACE_MARK)
+        parts = text.split(SPACE_MARK)
         # Half of a surrogate pair is no character, and goes as a question mark.
         first, *rest = (self._pieces.encode(part.encode(errors="replace")) for part in parts)
         return first + [token for part in rest for token in self._space_mark + part]

@@ -130,9 +130,8 @@ class _Fitting:
         )
         if self.accelerator.is_main_process:
             if best:
-                self.task.model.save(
-                    self.run.folder, {**self.run.recipe, "dev": at.evaluations[-1]}
-                )
+                origin = {**self.run.recipe, "dev": at.evaluations[-1]}
+                self.task.model.save(self.run.folder, origin, self.settings.compact)
             self.run.plot(at)
 
     def _say(self, text: str) -> None:

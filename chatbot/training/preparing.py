@@ -4,7 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from chatbot.config import GeneratorConfig, MatcherConfig, ModelConfig, RankerConfig, SimBertConfig
+from chatbot.config import (
+    GeneratorConfig,
+    MatcherConfig,
+    ModelConfig,
+    MtcnSettings,
+    RankerConfig,
+    SelectorConfig,
+    SimBertConfig,
+)
 from chatbot.corpora import duconv, kdconv, pairs
 from chatbot.models.generator import Generator
 from chatbot.paths import SHIPPED_MODELS, in_home
@@ -18,6 +26,8 @@ from chatbot.training.mined_pairs import mine_pairs
 from chatbot.training.pool_examples import pool_examples
 from chatbot.training.ranker_task import RankerTask, bot_turns, draw_samples
 from chatbot.training.remembered import remembered
+from chatbot.training.selector_data import selector_sets
+from chatbot.training.selector_task import SelectorTask
 from chatbot.training.simbert_task import SimBertTask
 from chatbot.training.task import Task
 from knowledge import InputError
@@ -39,6 +49,11 @@ def prepare(config: ModelConfig, data: str) -> Prepared:
             return _prepare_simbert(config, data)
         case RankerConfig():
             return _prepare_ranker(config, data)
+        case SelectorConfig():
+            if (data == "race") != isinstance(config.model, MtcnSettings):
+                raise InputError("M-TCN trains on race, and no other selector does")
+            sets = selector_sets(data, config.data)
+            return sets, lambda: SelectorTask(config, *sets)
 
 
 def _prepare_generator(config: GeneratorConfig, data: str) -> Prepared:

@@ -7,9 +7,11 @@ from typing import Any, TypeVar, cast
 import torch
 from torch import Tensor
 
-from chatbot.config import BertSettings, StackSettings, TrainingSettings
+from chatbot.config import BertSettings, EmbeddedSettings, Settings, StackSettings, TrainingSettings
 from chatbot.models.bert import CLS, SEP, Bert
 from chatbot.models.checkpoint import Model
+from chatbot.models.selectors import Selector
+from chatbot.models.selectors.embedded import Embedded, piece_of, spaced
 from chatbot.models.stack import Stack
 from chatbot.models.vocabulary import Vocabulary
 from chatbot.paths import in_home
@@ -19,6 +21,7 @@ from knowledge.text import HAN
 M = TypeVar("M", bound=Model)
 B = TypeVar("B", bound=Bert)
 _CHINESE = re.compile(f"[{HAN}]+")
+_LATIN = re.compile("▁?[a-z0-9]{2,}")
 _EMBEDDING_SPREAD = 0.05
 _LAYER_PARTS = {
     "attention_out": "attention.output.dense",
@@ -39,9 +42,10 @@ def bert_from(
     original, known = _load(training.pretrained) if training.pretrained else (None, {})
     words = sorted((word for word in known if _CHINESE.fullmatch(word)), key=known.__getitem__)
     kept = [word for word in words if fold(word) == word][: settings.vocabulary]
+    kept += sorted(filter(_LATIN.fullmatch, known), key=known.__getitem__)[: settings.latin_pieces]
     vocabulary = Vocabulary.train(map(fold, texts), kept)
     torch.manual_seed(training.seed)
-    model = cast(Any, kind)(settings, vocabulary)
+    model = kind.build(settings, vocabulary)
     if original is None:
         return model
     _check_shape(settings, original)
@@ -50,8 +54,10 @@ def bert_from(
     known |= {new: known[old] for new, old in (("[CLS]", "<s>"), ("[SEP]", "</s>")) if old in known}
     shared = {token: known[text] for token, text in pieces.items() if text in known}
     ours.word_embeddings.weight[list(shared)] = theirs.word_embeddings.weight[list(shared.values())]
-    places = min(len(ours.position_embeddings.weight), len(theirs.position_embeddings.weight))
-    ours.position_embeddings.weight[:places] = theirs.position_embeddings.weight[:places]
+    # RoBERTa counts positions from after its padding token.
+    places = theirs.position_embeddings.weight[getattr(theirs, "padding_idx", -1) + 1 :]
+    places = places[: len(ours.position_embeddings.weight)]
+    ours.position_embeddings.weight[: len(places)] = places
     ours.token_type_embeddings.weight[1:] += theirs.token_type_embeddings.weight[0]
     ours.token_type_embeddings.weight[0] = theirs.token_type_embeddings.weight[0]
     ours.LayerNorm.load_state_dict(theirs.LayerNorm.state_dict())
@@ -60,10 +66,35 @@ def bert_from(
     return model
 
 
-def continued(kind: type[M], settings: StackSettings, folder: str) -> M:
+@torch.no_grad()
+def embedded_from(
+    settings: EmbeddedSettings, training: TrainingSettings, texts: Iterable[str]
+) -> Selector:
+    """A selector with the pretrained BERT's word pieces, and its embeddings reduced by PCA."""
+    if training.continues:
+        return continued(Selector, settings, training.continues)
+    bert, known = _load(training.pretrained) if training.pretrained else (None, {})
+    rows = {
+        piece: known[word]
+        for word in sorted(known, key=known.__getitem__)
+        if (piece := piece_of(word))
+    }
+    pieces = list(rows)[: settings.vocabulary]
+    vocabulary = Vocabulary.train(() if pieces else map(spaced, texts), pieces)
+    torch.manual_seed(training.seed)
+    model = cast(Embedded, Selector.build(settings, vocabulary))
+    if bert is not None:
+        shared = {token: rows[text] for token, text in vocabulary.pieces().items() if text in rows}
+        embeddings = bert.embeddings.word_embeddings.weight[list(shared.values())]
+        reduced = _principal_components(embeddings, settings.width)
+        model.embedding.weight[list(shared), : reduced.shape[1]] = reduced / reduced.std()
+    return model
+
+
+def continued(kind: type[M], settings: Settings, folder: str) -> M:
     """A model under these settings, with the vocabulary and weights of one already trained."""
     earlier = kind.load(in_home(folder))
-    model = kind(settings, earlier.vocabulary)
+    model = kind.build(settings, earlier.vocabulary)
     try:
         model.load_state_dict(earlier.state_dict(), strict=True)
     except RuntimeError as error:
@@ -77,11 +108,11 @@ def _load(name: str) -> tuple[Any, dict[str, int]]:
 
     transformers.logging.set_verbosity_error()
     try:
-        loaded: Any = transformers.BertModel.from_pretrained(
+        loaded: Any = transformers.AutoModel.from_pretrained(
             name, add_pooling_layer=False, output_loading_info=True
         )
         known = transformers.AutoTokenizer.from_pretrained(name).get_vocab()
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise InputError(
             f"could not load {name} ({str(error).splitlines()[0]}); "
             "connect once, or remove `pretrained` from the config"

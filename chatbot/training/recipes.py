@@ -5,7 +5,7 @@ from pathlib import Path
 
 from accelerate import PartialState
 
-from chatbot.config import load_config
+from chatbot.config import MtcnSettings, load_config
 from chatbot.models.simbert import SimBert
 from chatbot.paths import home
 from chatbot.retrieval.index import Index, corpus_entries
@@ -15,7 +15,12 @@ from chatbot.training.remembered import digest
 from chatbot.training.run import Run
 from knowledge import InputError
 
-_DEFAULT_CONFIGS = {"kgclue": "matcher", "lcqmc": "simbert"}
+_DEFAULT_CONFIGS = {
+    "kgclue": "matcher",
+    "lcqmc": "simbert",
+    "race": "m-tcn",
+    **dict.fromkeys(("dbqa", "cmrc2018", "kdconv", "naturalconv"), "bert-fc"),
+}
 
 
 def train(
@@ -51,6 +56,6 @@ def train(
         entries = corpus_entries(split_dialogues(data, config.training.seed)[0])
         Index(entries, SimBert.load_or_shipped(folder)).save(folder)
     if indexed:
-        usage = "" if config.task == "seq2seq" else f" Chat with it: python app.py --model {folder}"
-        print(f"Trained.{usage}")
+        chats = config.task != "seq2seq" and not isinstance(config.model, MtcnSettings)
+        print("Trained." + (f" Chat with it: python app.py --model {folder}" if chats else ""))
     return True
