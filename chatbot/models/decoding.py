@@ -1,6 +1,7 @@
 """Sampling several replies at once.
 
-The prompt is read once. The candidates then grow side by side, each seeing it and its own tokens.
+The prompt is read once. The candidates then grow side by side, each seeing it and its own tokens,
+and those that are alike so far are one branch.
 """
 
 from collections.abc import Sequence
@@ -36,19 +37,16 @@ class Sample(NamedTuple):
 
 
 class Decoder:
-    """The cached state of some candidates that continue one prompt [length, field]."""
+    """The cached state of the branches, at first one, that continue a prompt [length, field]."""
 
-    def __init__(self, model: Generator, prompt: Tensor, candidates: int) -> None:
+    def __init__(self, model: Generator, prompt: Tensor) -> None:
         self._model = model
         self._last_cell = prompt[-1]
         self._length = len(prompt)
         self._caches = [Cache() for _ in model.stack.layers]
         states = model.stack(prompt[None], model.sequence_bias(prompt[None]), self._caches)
         self._branches = [Branches(cache) for cache in self._caches]
-        self._first_states = states[:, -1:]
-        self._states = states[:, -1:].expand(-1, candidates, -1)
-
-        self.alive = torch.arange(candidates, device=prompt.device)
+        self._states = self._first_states = states[:, -1:]
         self._steps = 0
         self._facts = int((prompt[:, BLOCK] > TURNS_BLOCK).sum())
 
@@ -59,11 +57,10 @@ class Decoder:
             self._keys = self._copier.key(states[:, : self._facts])
             self._last_token = turns[:, -1:]
             self._first_clues = copy_clues(turns, self._source)[:, -1]
-            self._recent = self._last_token.expand(candidates, -1)
-            self._clues = self._first_clues.expand(candidates, -1, -1)
+            self._recent, self._clues = self._last_token, self._first_clues
 
     def probabilities(self) -> Tensor:
-        """[alive, vocabulary] for the next token, whether it is written or copied."""
+        """[branch, vocabulary] for the next token, whether it is written or copied."""
         return self._probabilities(self._states[0], self._clues if self._copier else None)
 
     def _probabilities(self, states: Tensor, clues: Tensor | None) -> Tensor:
@@ -75,12 +72,10 @@ class Decoder:
         written, copied = both.split([scores.shape[1], self._facts], dim=1)
         return written.index_add(1, self._source[0], copied)
 
-    def advance(self, tokens: Tensor, going_on: Tensor) -> None:
-        """Give each live candidate its token, and drop those that are not going on."""
-        if not going_on.all():
-            for branches in self._branches:
-                branches.keep(going_on)
-        self.alive, tokens = self.alive[going_on], tokens[going_on]
+    def advance(self, parents: Tensor, tokens: Tensor) -> None:
+        """Replace the branches by new ones, each an old one with one more token."""
+        for branches in self._branches:
+            branches.keep(parents)
         self._steps += 1
         cells = self._last_cell.repeat(len(tokens), 1)
         cells[:, TOKEN], cells[:, POSITION] = tokens, self._steps
@@ -89,13 +84,13 @@ class Decoder:
         bias = self._model.bias(places >= 0, distance)
         self._states = self._model.stack(cells[None], bias, self._branches)
         if self._copier is not None:
-            recent = torch.cat([self._recent[going_on], tokens[:, None]], dim=1)
+            recent = torch.cat([self._recent[parents], tokens[:, None]], dim=1)
             self._recent = recent[:, -MATCH_LENGTH:]
-            self._clues = copy_clues(self._recent, self._source, self._clues[going_on, -1])[:, -1]
+            self._clues = copy_clues(self._recent, self._source, self._clues[parents, -1])[:, -1]
 
     def score(self, rows: Sequence[Sequence[int]]) -> Tensor:
         """The log-probability of each whole row after the prompt."""
-        model, device = self._model, self.alive.device
+        model, device = self._model, self._last_cell.device
         targets = pad_sequence([torch.tensor(row, device=device) for row in rows], True, -1)
         # Each row's tokens, but for the last, follow one another in a single sequence.
         owner, step = (targets[:, 1:] >= 0).nonzero().T
@@ -123,41 +118,48 @@ class Writer:
     """The generator with one dialogue read, to sample the next turn and then to score others."""
 
     @torch.inference_mode()
-    def __init__(self, model: Generator, dialogue: Dialogue, candidates: int) -> None:
+    def __init__(self, model: Generator, dialogue: Dialogue) -> None:
         self._device, self._longest = model.token_bias.device, model.settings.max_reply
         self._layout = Layout(dialogue, model.vocabulary, model.settings)
         prompt = torch.tensor(self._layout.prompt(), device=self._device)
-        self._decoder = Decoder(model, prompt, candidates)
+        self._decoder = Decoder(model, prompt)
 
     @torch.inference_mode()
     def sample(
         self, sampling: Sampling, seed: int, cut_short: bool = False, longest: int | None = None
     ) -> list[Sample]:
         """A candidate that does not end in time is left out, unless it may be `cut_short`."""
-        decoder, unsayable = self._decoder, self._layout.unsayable()
+        decoder = self._decoder
+        unsayable = torch.tensor(self._layout.unsayable(), device=self._device)
         random = torch.Generator(self._device).manual_seed(seed)
-        written: list[list[int]] = [[] for _ in decoder.alive]
-        totals = torch.zeros(len(written), device=self._device)
+        written: list[list[int]] = [[] for _ in range(sampling.candidates)]
+        totals = [0.0] * len(written)
+        branch_of = dict.fromkeys(range(len(written)), 0)
         longest = min(self._longest, longest or self._longest)
         for step in range(longest):
-            probabilities = decoder.probabilities()
-            probabilities[:, unsayable] = 0
-            likeliest, tokens = probabilities.topk(sampling.top_k)
-            choice = torch.multinomial(likeliest ** (1 / sampling.temperature), 1, generator=random)
-            tokens = tokens.gather(1, choice)[:, 0]
-            totals[decoder.alive] += likeliest.gather(1, choice)[:, 0].log()
-            for candidate, token in zip(decoder.alive.tolist(), tokens.tolist(), strict=True):
-                written[candidate].append(token)
-            going_on = tokens != Control.END
+            likeliest, tokens = (
+                decoder.probabilities().index_fill_(1, unsayable, 0).topk(sampling.top_k)
+            )
+            weights = likeliest[list(branch_of.values())] ** (1 / sampling.temperature)
+            choices = torch.multinomial(weights, 1, generator=random)[:, 0].tolist()
+            chances, options = likeliest.log().tolist(), tokens.tolist()
+            grown: dict[tuple[int, int], int] = {}
+            for (candidate, branch), choice in zip(list(branch_of.items()), choices, strict=True):
+                written[candidate].append(token := options[branch][choice])
+                totals[candidate] += chances[branch][choice]
+                if token == Control.END:
+                    del branch_of[candidate]
+                else:
+                    branch_of[candidate] = grown.setdefault((branch, token), len(grown))
             # The last few to go on are ramblers, and each step costs about as much for them alone.
-            if going_on.sum() <= len(written) * _STRAGGLERS * cut_short or step + 1 == longest:
+            if len(branch_of) <= len(written) * _STRAGGLERS * cut_short or step + 1 == longest:
                 break
-            decoder.advance(tokens, going_on)
+            decoder.advance(*torch.tensor(list(grown), device=self._device).T)
         return [
             Sample(
                 self._layout.decode([t for t in tokens if t != Control.END]), total / len(tokens)
             )
-            for tokens, total in zip(written, totals.tolist(), strict=True)
+            for tokens, total in zip(written, totals, strict=True)
             if cut_short or tokens[-1] == Control.END
         ]
 
@@ -172,4 +174,4 @@ def sample(
     model: Generator, dialogue: Dialogue, sampling: Sampling, seed: int, cut_short: bool = False
 ) -> list[Sample]:
     """Candidates for the bot's next turn."""
-    return Writer(model, dialogue, sampling.candidates).sample(sampling, seed, cut_short)
+    return Writer(model, dialogue).sample(sampling, seed, cut_short)

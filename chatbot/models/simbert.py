@@ -13,7 +13,8 @@ from chatbot.config import BertSettings
 from chatbot.models.bert import CLS, SEP, Bert
 from chatbot.models.generator import KnowledgeAttention, copy_clues
 from chatbot.models.vocabulary import Control, Vocabulary
-from chatbot.text import repeats_a_phrase, search_terms
+from chatbot.text import repeats_a_phrase
+from knowledge.text import search_terms
 
 SENTENCE, PARAPHRASE = 0, 1
 CLOSE = 0.85

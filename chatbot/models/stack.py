@@ -40,9 +40,9 @@ class Branches(Cache):
         self.prompt = trunk.prompt
         self._own: Tensor | None = None
 
-    def keep(self, going_on: Tensor) -> None:
+    def keep(self, parents: Tensor) -> None:
         if self._own is not None:
-            self._own = self._own[:, :, going_on]
+            self._own = self._own.index_select(2, parents)
 
     def attend(self, projected: Tensor, bias: Tensor) -> Tensor:
         """`projected` has a token for each branch. They share a bias, [heads, 1, prompt + own]."""

@@ -43,19 +43,23 @@ def limited_to(characters, others=(), **settings):
 @torch.no_grad()
 def test_cached_batched_decoding_equals_the_plain_forward_pass(settings, dialogue):
     model = tiny.generator(**settings)
-    # They end at different steps, and some copy a fact, or copy it twice.
-    replies = ["好", "雪邮差片长98分钟，98分钟", "", "口碑很好龘", "112分钟"]
+    # They end at different steps, two begin alike, and some copy a fact, or copy it twice.
+    replies = ["好", "雪邮差片长98分钟，98分钟", "", "口碑很好龘", "112分钟", "好看"]
     layout = Layout(dialogue, model.vocabulary, model.settings)
     tokens = [[*layout.encode(reply), Control.END] for reply in replies]
-    decoder = Decoder(model, torch.tensor(layout.prompt()), len(replies))
+    decoder = Decoder(model, torch.tensor(layout.prompt()))
     cached = [[] for _ in replies]
-    for step in range(max(map(len, tokens))):
-        alive = decoder.alive.tolist()
-        for candidate, row in zip(alive, decoder.probabilities(), strict=True):
-            cached[candidate].append(row[tokens[candidate][step]])
-        chosen = torch.tensor([tokens[candidate][step] for candidate in alive])
-        if (going_on := chosen != Control.END).any():
-            decoder.advance(chosen, going_on)
+    branches = [()]
+    while branches:
+        for branch, row in zip(branches, decoder.probabilities(), strict=True):
+            for own, chances in zip(tokens, cached, strict=True):
+                if tuple(own[: len(branch)]) == branch:
+                    chances.append(row[own[len(branch)]])
+        length = len(branches[0]) + 1
+        grown = sorted({tuple(own[:length]) for own in tokens if len(own) > length})
+        if grown:
+            decoder.advance(*torch.tensor([(branches.index(b[:-1]), b[-1]) for b in grown]).T)
+        branches = grown
     for reply, likelihoods in zip(replies, cached, strict=True):
         plain = plain_likelihoods(model, dialogue, reply)
         torch.testing.assert_close(torch.stack(likelihoods), plain, rtol=1e-4, atol=0)
@@ -94,7 +98,7 @@ def test_a_reply_that_does_not_end_is_left_out():
 def test_scoring_after_sampling_equals_the_plain_pass(knowledge_attention):
     model = tiny.generator(knowledge_attention=knowledge_attention)
     texts = ["片长98分钟，片长112分钟。", "好", "看过雪邮差吗？" * 4]
-    writer = Writer(model, tiny.DIALOGUE, candidates=1)
+    writer = Writer(model, tiny.DIALOGUE)
     writer.sample(Sampling(candidates=1), seed=0)
     for text, score in zip(texts, writer.score(texts), strict=True):
         whole = replace(tiny.DIALOGUE, turns=(*tiny.DIALOGUE.turns, Turn("assistant", text)))

@@ -76,6 +76,9 @@ def speak(
     if any(map(is_offensive, plan.facts)):
         plan = WITHHELD
     used = {turn.content for turn in state.turns if turn.role == "assistant"} | set(unlike)
+    if plan.verbatim:
+        text = plain_wording(plan, used)
+        return Reply(text, plan.act, plan.facts, "retrieved", (Candidate(text, "retrieved", 0.0),))
     # The same conversation gets the same reply, on any server.
     seed = zlib.crc32(repr((state.turns[-4:], len(state.turns), sorted(unlike))).encode())
     random, preface, trusted = Random(seed), plan.preface, []
@@ -126,7 +129,7 @@ def _draft(
         sampling = replace(sampling, candidates=int(sampling.candidates * _DIRECTED_SHARE) or 1)
         if trusted and voice.generator.settings.rewrites:
             prompt = to_rewrite(prompt, trusted[0])
-    writer = Writer(voice.generator, prompt, sampling.candidates)
+    writer = Writer(voice.generator, prompt)
     drawn = writer.sample(sampling, seed, True, None if directed else _LONGEST_DRAFT)
     generated = [brief.verifier.attributed(draft.text) for draft in drawn]
     return _Drafts(brief.prompt, trusted, leads, generated, writer)
