@@ -1,16 +1,17 @@
 """The public face of the dialogue: a Chatbot and its conversations."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from chatbot.dialogue.deciding import leading
+from chatbot.dialogue.deciding import leading, quoting
 from chatbot.dialogue.deciding.policy import decide
 from chatbot.dialogue.examples import example_openers
+from chatbot.dialogue.finding import Finder
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.speaking.speaker import Voice, speak
 from chatbot.dialogue.tracking.replay import Replayer
@@ -21,6 +22,7 @@ from chatbot.models.decoding import Sampling
 from chatbot.models.generator import Generator
 from chatbot.models.matcher import Matcher
 from chatbot.models.ranker import Ranker
+from chatbot.models.selectors import Selector
 from chatbot.models.simbert import SimBert
 from chatbot.paths import SHIPPED_MODELS
 from chatbot.retrieval.index import Index, shipped_pool
@@ -39,6 +41,8 @@ class Chatbot:
     name: str = DEFAULT_NAME
     greeting: str = ""
     sampling: Sampling = field(default_factory=Sampling)
+    selector: Callable[[], Selector] = field(default=cache(partial(Selector.load, SHIPPED_MODELS)))
+    """Loads it, which only documents need."""
 
     @classmethod
     def load(
@@ -51,11 +55,11 @@ class Chatbot:
         """Knowledge replaces the starter graph. A model not in the folder is the shipped one."""
         folder = SHIPPED_MODELS if model is None else Path(model).expanduser()
         if not any(
-            kind.path_in(folder).is_file() for kind in (Generator, Matcher, Ranker, SimBert)
+            kind.path_in(folder).is_file()
+            for kind in (Generator, Matcher, Ranker, SimBert, Selector)
         ):
             raise InputError(f"{folder} is not a model folder: it has no generator.safetensors")
         store = Store(read_facts(STARTER_GRAPH if knowledge is None else knowledge))
-        store.prepare()
         name = name or DEFAULT_NAME
         simbert = SimBert.load_or_shipped(folder)
         voice = Voice(
@@ -71,11 +75,20 @@ class Chatbot:
             Matcher.load_or_shipped(folder),
             name,
             greeting or f"你好，我是{name}。我只说资料里有的，不知道的会直说。",
-        )
+            selector=cache(partial(Selector.load_or_shipped, folder)),
+        ).prepared()
+
+    def prepared(self) -> Self:
+        """Build the indexes and load what the knowledge needs now, so that no turn has to wait."""
+        self.store.prepare()
+        self._replayer.state_after(None, [])
+        return self
 
     @cached_property
     def world(self) -> World:
-        return World(self.store, self.matcher.match)
+        has_prose = self.store.shelf or self.store.answers
+        finder = Finder(self.store, self.selector(), self.voice.simbert) if has_prose else None
+        return World(self.store, self.matcher.match, finder)
 
     @cached_property
     def _replayer(self) -> Replayer:
@@ -99,9 +112,12 @@ class Chatbot:
 
     def describe(self) -> dict[str, Any]:
         """Which models and settings produce the replies."""
+        used = [self.voice.generator, self.matcher, self.voice.ranker, self.voice.simbert]
+        if self.world.finder:
+            used.append(self.selector())
         models = {
             model.kind: {key: model.description.get(key) for key in ("sha256", "settings")}
-            for model in (self.voice.generator, self.matcher, self.voice.ranker, self.voice.simbert)
+            for model in used
         }
         return {**models, "sampling": asdict(self.sampling)}
 
@@ -144,7 +160,10 @@ class Conversation:
 
     def open(self, unlike: Collection[str] = ()) -> Reply:
         """Speak without being spoken to."""
-        return self._reply(leading.carry_on(self.state, self._bot.world), self.state, unlike)
+        world = self._bot.world
+        if world.finder and not world.store.facts:
+            return self._reply(quoting.read_on(self.state, world.store), self.state, unlike)
+        return self._reply(leading.carry_on(self.state, world), self.state, unlike)
 
     def _reply(self, plan: Plan, state: State, unlike: Collection[str]) -> Reply:
         bot = self._bot

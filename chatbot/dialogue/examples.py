@@ -18,7 +18,10 @@ _QUESTIONS = 2
 def example_openers(world: World) -> list[str]:
     subjects = list(islice(world.store.subjects, _SAMPLED))
     if not subjects:
-        return []
+        asked = [answer.subject for answer in world.store.answers[:3]]
+        shelf = world.store.shelf
+        titles = dict.fromkeys(shelf.sentences[own.start].subject for own in shelf.documents[:3])
+        return asked + [f"介绍一下{title}" for title in titles]
     questions: dict[str, str] = {}
     for subject in subjects:
         facts = fresh_facts(subject, State(), world)

@@ -7,6 +7,7 @@ from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
+from chatbot.dialogue.finding import Finder
 from chatbot.dialogue.idioms import weigh
 from chatbot.dialogue.kinds import Kind, classify, kind_named
 from chatbot.dialogue.sought import may_answer
@@ -37,8 +38,9 @@ class Attribute(NamedTuple):
 
 
 class World:
-    def __init__(self, store: Store, match: Match) -> None:
+    def __init__(self, store: Store, match: Match, finder: Finder | None = None) -> None:
         self.store = store
+        self.finder = finder
         self._match = lru_cache(_CACHED)(match)
         self._beside = lru_cache(_CACHED)(self._found_beside)
         self.kind = lru_cache(_CACHED)(self._kind)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from chatbot.dialogue.deciding import doubts, leading, scales, sentences, social
+from chatbot.dialogue.deciding import doubts, leading, quoting, scales, sentences, social
 from chatbot.dialogue.deciding.answering import Answerer
 from chatbot.dialogue.deciding.recommending import recommend
 from chatbot.dialogue.deciding.selection import relations
@@ -34,6 +34,11 @@ _HINTED = 3
 
 def decide(message: Message, state: State, world: World, bot_name: str) -> Plan:
     """`state` already holds the message."""
+    plan = _from_triples(message, state, world, bot_name)
+    return quoting.instead_of(plan, message, state, world, world.finder) if world.finder else plan
+
+
+def _from_triples(message: Message, state: State, world: World, bot_name: str) -> Plan:
     named = [name for phrase in message.phrases for name in phrase.names if name.written]
     polite = social.small_talk(message.text, bot_name, world)
     asks = [
@@ -41,7 +46,7 @@ def decide(message: Message, state: State, world: World, bot_name: str) -> Plan:
     ]
     if polite and not asks and not message.wish and not any(name.entities for name in named):
         leads_on = state.goal and state.goal.topic not in state.visited
-        opening = social.GREETING.search(message.text) or "谢" in message.text
+        opening = cues.GREETING.search(message.text) or "谢" in message.text
         if leads_on and opening and not social.FAREWELL.search(message.text):
             return leading.carry_on(state, world)
         return polite

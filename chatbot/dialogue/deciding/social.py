@@ -5,14 +5,12 @@ import re
 from chatbot.dialogue.civility import is_abusive
 from chatbot.dialogue.deciding.doubts import attributes_on_offer
 from chatbot.dialogue.plan import Plan
+from chatbot.dialogue.tracking.cues import GREETING
 from chatbot.dialogue.world import World
 from chatbot.retrieval.composing import Part
 
 FAREWELL = re.compile(
     r"再见|拜拜|bye|晚安|回聊|回头聊|下次[再见聊]|先[这聊][样到]|我(?:先|要|得)走了|不聊了|^88$"
-)
-GREETING = re.compile(
-    r"^(?:[你您]们?好|嗨|哈[喽啰罗]|hello|hi|hey|在[吗么不]|早上好|[上中下]午好|晚上好|早安?)[啊呀哇]?(?!\w)"
 )
 # Each cue with the plainest reply, and the intents of the pool's reply to it.
 _EXCHANGES = (

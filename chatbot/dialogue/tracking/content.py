@@ -1,6 +1,7 @@
 """Telling the words that carry a message's content from those that only hold it together."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 
 from chatbot.dialogue.kinds import NOUN
@@ -74,3 +75,14 @@ def looks_like_name(text: str) -> bool:
         acts = lexicon().tags.get(words[0], "n")[0] in "vd"
         return len(words) > 1 and not acts and (len(words[1]) == 1 or is_noun(words[0]))
     return lexicon().tags.get(words[0], "nz") in _PROPER_TAGS
+
+
+def proper_names(text: str) -> Iterator[str]:
+    """Titles in their marks, and the stretches of content with a proper noun or Latin in them."""
+    yield from re.findall("《([^《》]+)》", text)
+    for run in content_runs(re.sub("《[^《》]+》", " ", text)):
+        if any(
+            lexicon().tags.get(word) in _PROPER_TAGS or re.match("[a-z]{2}", word)
+            for word in split_words(run)
+        ):
+            yield run

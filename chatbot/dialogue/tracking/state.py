@@ -22,6 +22,17 @@ class Goal(NamedTuple):
     facts: tuple[Fact, ...] = ()
 
 
+class Bookmark(NamedTuple):
+    """Where the talk about documents stands."""
+
+    subject: str = ""
+    """What 它 stands for."""
+    question: str = ""
+    """The latest, made whole."""
+    place: int | None = None
+    """Of the sentence last quoted, unless the talk has left its document."""
+
+
 @dataclass(frozen=True)
 class State:
     goal: Goal | None = None
@@ -46,6 +57,7 @@ class State:
     wishing: bool = False
     """Whether the last turn asked for a recommendation."""
     turns_on_topic: int = 0
+    reading: Bookmark = field(default_factory=Bookmark)
 
     @property
     def topic(self) -> str | None:

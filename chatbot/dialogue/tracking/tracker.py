@@ -10,7 +10,8 @@ from chatbot.dialogue.tracking import cues
 from chatbot.dialogue.tracking.content import content_runs
 from chatbot.dialogue.tracking.mentions import facts_stated, mentions_in, recent_entities
 from chatbot.dialogue.tracking.message import Message, understand
-from chatbot.dialogue.tracking.state import Group, State
+from chatbot.dialogue.tracking.reading import after_quoting, after_silence, quoted_places
+from chatbot.dialogue.tracking.state import Bookmark, Group, State
 from chatbot.dialogue.world import World
 from chatbot.models.matcher import ENTITY
 from chatbot.schema import Turn
@@ -58,6 +59,13 @@ def hear(state: State, text: str, world: World) -> tuple[Message, State]:
 
 
 def say(state: State, text: str, world: World) -> State:
+    shelf = world.store.shelf
+    if places := quoted_places(text, shelf):
+        # Names in a quotation are not our topic, and 它 is now the document's subject.
+        after = replace(state, reading=after_quoting(state, places[-1], shelf))
+        if not (state.turns and state.topic and spoken(state.topic) in state.turns[-1].content):
+            after = after.focusing([()])
+        return _record(after, Turn("assistant", text), [], [shelf.sentences[p] for p in places])
     groups = list(
         dict.fromkeys(
             _meant(m.entities, text, state, world) for m in mentions_in(text, state, world)
@@ -78,6 +86,8 @@ def say(state: State, text: str, world: World) -> State:
     if state.wishing and certain and stated:
         after = replace(after.focusing([(certain[0],)]), passed=after.passed | {certain[0]})
     after = replace(after, turns_on_topic=after.turns_on_topic + 1, wishing=False)
+    if shelf:
+        after = replace(after, reading=Bookmark() if stated else after_silence(state, shelf))
     return _record(after, Turn("assistant", text), certain, stated)
 
 

@@ -1,0 +1,119 @@
+"""Finding the sentence, or the ready answer, that answers a question."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from chatbot.dialogue.tracking import cues
+from chatbot.models.selectors import Selector
+from chatbot.models.simbert import SimBert
+from chatbot.schema import Question
+from knowledge import InputError, Store, fold
+from knowledge.documents.shelf import Passage
+from knowledge.fact import Answer
+from knowledge.text import search_terms
+
+_ASKING = re.compile(rf"什么时[候间]|{cues.WH.pattern}|哪[里儿些]|{cues.PARTICLE}\W*$")
+_PASSAGES = 3
+_CLOSE_PASSAGE = 0.75
+"""A further passage is read if it has this share of the best one's BM25 score."""
+_CHARACTERS_READ = 900
+_LONGEST_READ = 140
+
+
+class Found(NamedTuple):
+    place: int
+    score: float
+    passage: Passage
+
+
+def keywords(question: str) -> str:
+    return _ASKING.sub(" ", question)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", fold(text)) or text
+
+
+class Finder:
+    def __init__(self, store: Store, selector: Selector, simbert: SimBert) -> None:
+        if selector.settings.architecture == "m-tcn":
+            raise InputError(
+                "M-TCN answers multiple-choice questions, and cannot select for a chat"
+            )
+        self.store, self._shelf = store, store.shelf
+        self._selector, self._simbert = selector, simbert
+        self.threshold: float = selector.description["origin"]["dev"]["threshold"]
+
+    def passages(self, question: str, within: range | None = None) -> list[Passage]:
+        """Those most like the question, of all documents or of one."""
+        shelf = self._shelf
+        scores = shelf.index.scores(keywords(question))
+        first, last = (
+            (0, len(scores) - 1)
+            if within is None
+            else map(shelf.passage_number, (within[0], within[-1]))
+        )
+        best = (first + np.argsort(-scores[first : last + 1], kind="stable")[:_PASSAGES]).tolist()
+        return [shelf.passages[at] for at in best if scores[at] >= _CLOSE_PASSAGE * scores[best[0]]]
+
+    def sentence(self, question: str, passages: list[Passage]) -> Found | None:
+        """The one that answers, if any does."""
+        found = self.sentences(question, passages)
+        return found[0] if found and found[0].score >= self.threshold else None
+
+    def asked_verbatim(self, question: str) -> list[Answer]:
+        return self._answers.get(_letters(question), [])
+
+    def answer(self, question: str) -> list[Answer]:
+        return []
+
+    @cached_property
+    def _answers(self) -> dict[str, list[Answer]]:
+        answers: dict[str, list[Answer]] = {}
+        for answer in self.store.answers:
+            answers.setdefault(_letters(answer.subject), []).append(answer)
+        return answers
+
+    def sentences(self, question: str, passages: list[Passage]) -> list[Found]:
+        """The likeliest sentences of the passages with the selector's scores, the best first."""
+        shares = [1.0, 0.35, 0.25]
+        chosen = [
+            list(self._shortlist(question, p, share))
+            for p, share in zip(passages, shares, strict=False)
+        ]
+        asked = [
+            Question(question, tuple(map(self._as_read, places)), passage=self._shelf.text(passage))
+            for passage, places in zip(passages, chosen, strict=True)
+        ]
+        found = [
+            Found(place, score, passage)
+            for passage, places, scores in zip(
+                passages, chosen, self._selector.score(asked), strict=True
+            )
+            for place, score in zip(places, scores, strict=True)
+        ]
+        return sorted(found, key=lambda one: -one.score)
+
+    def _as_read(self, place: int) -> str:
+        sentence = self._shelf.sentences[place]
+        heading = sentence.heading.rpartition(" / ")[2]
+        return f"{heading}：{sentence.object}" if heading else sentence.object
+
+    def _shortlist(self, question: str, passage: Passage, share: float) -> Iterator[int]:
+        """As many sentences as there is time to read, by the words that few of them have."""
+        texts = {place: self._as_read(place) for place in passage.sentences}
+        folded = {place: fold(text) for place, text in texts.items()}
+        weights = dict.fromkeys(texts, 0.0)
+        for term in dict.fromkeys(search_terms(keywords(question))):
+            holders = [place for place, text in folded.items() if term in text]
+            for place in holders:
+                weights[place] += 1 / len(holders)
+        room = share * _CHARACTERS_READ
+        for place in sorted(texts, key=lambda place: -weights[place]):
+            yield place
+            if (room := room - min(len(texts[place]), _LONGEST_READ) - len(question)) < 0:
+                return
