@@ -12,6 +12,12 @@ Migration = Sequence[str]
 """The statements that take the schema from one version to the next."""
 
 _BUSY_SECONDS = 10
+_OUTSIDE_CAUSES = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+)
 
 
 class Database:
@@ -58,10 +64,18 @@ class Database:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as connection:
-            connection.row_factory = sqlite3.Row
-            connection.execute("PRAGMA foreign_keys = ON")
-            yield connection
+        try:
+            with closing(
+                sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)
+            ) as connection:
+                connection.row_factory = sqlite3.Row
+                connection.execute("PRAGMA foreign_keys = ON")
+                yield connection
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _OUTSIDE_CAUSES:
+                raise
+            # The message reaches visitors too, so it leaves out the folder.
+            raise InputError(f"cannot use the database {self.path.name}: {error}") from error
 
     def _migrate(self, migrations: Sequence[Migration]) -> None:
         with self.writing() as connection:

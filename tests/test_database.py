@@ -38,3 +38,22 @@ def test_a_file_that_is_no_database_is_refused_and_left_alone(tmp_path):
     with pytest.raises(InputError, match=r"teas\.sqlite: file is not a database"):
         Database(path, [FIRST])
     assert path.read_text() == "notes " * 100
+
+
+def test_a_locked_database_is_one_line_and_works_again_once_free(tmp_path, monkeypatch):
+    monkeypatch.setattr("chatbot.database._BUSY_SECONDS", 0)
+    ours, theirs = (Database(tmp_path / "teas.sqlite", [FIRST]) for _ in range(2))
+    refused = pytest.raises(InputError, match=r"^cannot use .* teas.sqlite: database is locked$")
+    with theirs.writing(), refused, ours.writing():
+        pass
+    with ours.writing() as sql:
+        sql.execute("DELETE FROM teas")
+    assert teas(theirs) == []
+
+
+def test_a_full_disk_is_one_line_and_loses_nothing(tmp_path):
+    database = Database(tmp_path / "teas.sqlite", [FIRST])
+    with pytest.raises(InputError, match=r"disk is full$"), database.writing() as sql:
+        sql.execute("PRAGMA max_page_count = 2")
+        sql.execute("UPDATE teas SET name = zeroblob(1000000)")
+    assert teas(database) == [("龙井",)]

@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
@@ -21,7 +20,8 @@ from knowledge import InputError
 
 MODEL = "chatbot"
 MOST_MESSAGES = 1000
-MOST_WAITING = 64
+MAX_REQUEST_BYTES = 4 * 2**20
+"""For all but an upload, which has its own limit."""
 
 
 class _Text(BaseModel):
@@ -60,7 +60,6 @@ def create_api(library: Library) -> FastAPI:
         api.add_exception_handler(kind, _refuse)
     # One reply at a time has both cores, and so each is finished sooner.
     worker = anyio.CapacityLimiter(1)
-    admitted = threading.Semaphore(1 + MOST_WAITING)
     card = {"id": MODEL, "object": "model", "created": int(time.time()), "owned_by": MODEL}
 
     @api.get("/models")
@@ -75,16 +74,11 @@ def create_api(library: Library) -> FastAPI:
     @api.post("/chat/completions")
     async def complete(request: Request) -> Response:
         try:
-            asked = _Completion.model_validate_json(await request.body())
+            asked = _Completion.model_validate_json(await _body(request))
         except ValidationError as error:
             raise InputError(explain(error)) from error
         _check_model(asked.model)
-        if not admitted.acquire(blocking=False):
-            raise HTTPException(429, "too many requests are waiting", {"Retry-After": "1"})
-        try:
-            reply = await anyio.to_thread.run_sync(_reply, library, asked, limiter=worker)
-        finally:
-            admitted.release()
+        reply = await anyio.to_thread.run_sync(_reply, library, asked, limiter=worker)
         if asked.stream:
             return StreamingResponse(_events(asked, reply), media_type="text/event-stream")
         message = {"role": "assistant", "content": reply.text}
@@ -93,6 +87,15 @@ def create_api(library: Library) -> FastAPI:
         return JSONResponse(_envelope("chat.completion") | whole)
 
     return api
+
+
+async def _body(request: Request) -> bytearray:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_REQUEST_BYTES:
+            raise HTTPException(413, f"the body is over {MAX_REQUEST_BYTES >> 20} MB")
+    return body
 
 
 def _check_model(name: str) -> None:
@@ -153,6 +156,11 @@ async def _refuse(request: Request, error: Exception) -> JSONResponse:
         status, message, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, InputError):
         status, message, headers = 400, str(error), None
+    return refusal(status, message, headers)
+
+
+def refusal(status: int, message: str, headers: Mapping[str, str] | None) -> JSONResponse:
+    """In OpenAI's shape."""
     kind = {429: "rate_limit_error", 500: "server_error"}.get(status, "invalid_request_error")
     body = {"error": {"message": message, "type": kind, "param": None, "code": None}}
     return JSONResponse(body, status, headers)

@@ -119,7 +119,8 @@ class Chat:
         try:
             self.log.rate(self.log.current(visitor), turn, criterion, score)
         except InputError as error:
-            raise InputError("评分没有保存：它不属于当前的对话。") from error
+            cause = error if error.__cause__ else "它不属于当前的对话。"
+            raise InputError(f"评分没有保存：{cause}") from error
 
     def aim(self, visitor: str, goal: str) -> None:
         """Set the conversation's goal; an empty one clears it."""

@@ -17,6 +17,7 @@ from knowledge import InputError
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 7860
+_SHORTEST_KEY = 16
 
 
 def serve(
@@ -24,9 +25,15 @@ def serve(
     model: ModelOption = None,
     name: Annotated[str | None, typer.Option(help="What the bot is called.")] = None,
     greeting: Annotated[str | None, typer.Option(help="What it says above the chat.")] = None,
+    host: Annotated[str, typer.Option(help="0.0.0.0 admits other machines, with a key.")] = HOST,
 ) -> None:
-    """Serve the page and the API on 127.0.0.1, at the port in GRADIO_SERVER_PORT (default 7860)."""
-    with _claim_port() as listener:
+    """Serve the page and the API at the port in GRADIO_SERVER_PORT (default 7860)."""
+    key = os.environ.get("CHATBOT_API_KEY", "").strip() or None
+    if host not in (HOST, "localhost") and len(key or "") < _SHORTEST_KEY:
+        raise InputError(
+            f"to serve on {host}, set CHATBOT_API_KEY to {_SHORTEST_KEY} characters or more"
+        )
+    with _claim_port(host) as listener:
         typer.echo("Loading…")
         log = ChatLog(default_path())
 
@@ -45,17 +52,18 @@ def serve(
             knowledge or [],
             home() / "uploads",
         )
-        app = create_app(Chat(library, log))
+        app = create_app(Chat(library, log), key)
         words("你好")  # Loads the dictionary, which would otherwise delay the first reply.
         _report_to_terminal()
         listener.listen()
         typer.echo(f"The log is {default_path()}")
-        typer.echo(f"Chat at http://{HOST}:{listener.getsockname()[1]} (Ctrl-C stops it)")
+        address = f"{HOST if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
+        typer.echo(f"Chat at http://{address} (Ctrl-C stops it)")
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3)
         uvicorn.Server(config).run([listener])
 
 
-def _claim_port() -> socket.socket:
+def _claim_port(host: str) -> socket.socket:
     port = os.environ.get("GRADIO_SERVER_PORT", "").strip() or str(DEFAULT_PORT)
     if not (port.isdecimal() and int(port) <= 65535):
         raise InputError(f"GRADIO_SERVER_PORT is {port!r}, and must be a number up to 65535")
@@ -63,7 +71,7 @@ def _claim_port() -> socket.socket:
     if os.name == "posix":  # Allows a quick restart; on Windows it would allow sharing the port.
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
-        listener.bind((HOST, int(port)))
+        listener.bind((host, int(port)))
     except OSError as error:
         listener.close()
         raise InputError(

@@ -35,7 +35,7 @@ class Edition:
     @classmethod
     def of(cls, bot: "Chatbot", origin: str, paths: Sequence[Path]) -> "Edition":
         digest = hashlib.sha256()
-        for fact in bot.store.facts:
+        for fact in bot.store:
             digest.update(ascii(tuple(fact)).encode())
         knowledge = {
             "origin": origin,
@@ -102,8 +102,7 @@ class Library:
             for path in paths:
                 reason = reason.replace(str(path), path.name)
             raise InputError(reason) from error
-        store.prepare()
-        return Edition.of(self._owners.bot.with_knowledge(store), origin, paths)
+        return Edition.of(self._owners.bot.with_knowledge(store).prepared(), origin, paths)
 
 
 def _stamps(paths: Sequence[Path]) -> object:

@@ -1,5 +1,6 @@
 """The page's HTML. Jinja escapes every value, whereas Gradio's Chatbot lets some markup through."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters["spoken"] = spoken
-_templates.globals.update(criteria=CRITERIA.values(), diversity=diversity, table_rows=TABLE_ROWS)
+_templates.globals.update(
+    criteria=CRITERIA.values(), diversity=diversity, islice=islice, table_rows=TABLE_ROWS
+)
 
 
 def render(panel: str, **values: Any) -> str:

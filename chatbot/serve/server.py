@@ -9,7 +9,8 @@ from fastapi.responses import PlainTextResponse
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.routing import Mount
 
-from chatbot.serve.api import create_api
+from chatbot.serve.admission import Admission
+from chatbot.serve.api import MAX_REQUEST_BYTES, create_api
 from chatbot.serve.chat import Chat
 from chatbot.serve.gate import guard_gradio
 from chatbot.serve.page import Page, theme
@@ -17,18 +18,19 @@ from chatbot.serve.panels import ASSETS
 from chatbot.serve.transfer import transfer_routes
 from knowledge import InputError
 
-MAX_REQUEST_BYTES = 4 * 2**20
-"""For all but an upload, which has its own limit."""
 
-
-def create_app(chat: Chat) -> FastAPI:
+def create_app(chat: Chat, key: str | None = None) -> FastAPI:
     """Unlike launch(), mounting opens no share link and makes no request that a proxy breaks."""
-    app = FastAPI(openapi_url=None, exception_handlers={InputError: _refuse})
-    # A site that points its own name at 127.0.0.1 would otherwise read the page as its own.
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
+    app = FastAPI(
+        openapi_url=None, exception_handlers={InputError: _refuse, OSError: _cannot_store}
+    )
+    app.add_middleware(Admission, key=key)
+    if not key:
+        # A site that points its own name at 127.0.0.1 would otherwise read the page as its own.
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
     app.include_router(transfer_routes(chat))
     app.get("/health")(_health)
-    app.mount("/v1", RequestBodyLimitMiddleware(create_api(chat.library), MAX_REQUEST_BYTES))
+    app.mount("/v1", create_api(chat.library))
     gr.mount_gradio_app(
         app,
         Page(chat).blocks,
@@ -50,6 +52,10 @@ def create_app(chat: Chat) -> FastAPI:
 
 async def _health() -> dict[str, str]:
     return {"status": "ok"}
+
+
+async def _cannot_store(request: Request, error: Exception) -> PlainTextResponse:
+    return PlainTextResponse(f"无法保存：{getattr(error, 'strerror', error)}", 507)
 
 
 async def _refuse(request: Request, error: Exception) -> PlainTextResponse:

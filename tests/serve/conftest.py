@@ -34,6 +34,9 @@ class ScriptedBot:
     def with_knowledge(self, store):
         return replace(self, store=store)
 
+    def prepared(self):
+        return self
+
     def examples(self):
         return [f"{fact.subject}的{fact.predicate}是什么？" for fact in self.store.facts[:3]]
 

@@ -7,7 +7,7 @@ import httpx
 import openai
 import pytest
 
-from chatbot.serve import api, server
+from chatbot.serve import admission, api
 
 QUESTION = [{"role": "user", "content": "龙井的价格"}]
 FACTS = [{"subject": "龙井", "predicate": "价格", "object": "38元"}]
@@ -79,7 +79,7 @@ def test_a_refusal_has_openais_shape_and_the_next_request_works(client, argument
 @pytest.mark.parametrize("route", ["/v1/chat/completions", "/gradio_api/run/predict"])
 @pytest.mark.parametrize("chunked", [False, True])
 def test_a_body_past_the_limit_is_refused(url, route, chunked):
-    body = b" " * (server.MAX_REQUEST_BYTES + 1)
+    body = b" " * (api.MAX_REQUEST_BYTES + 1)
     response = httpx.post(url + route, content=iter([body]) if chunked else body, trust_env=False)
     assert response.status_code == 413
     assert httpx.get(f"{url}/health", trust_env=False).json() == {"status": "ok"}
@@ -87,7 +87,7 @@ def test_a_body_past_the_limit_is_refused(url, route, chunked):
 
 @pytest.fixture
 def short_queue(monkeypatch):
-    monkeypatch.setattr(api, "MOST_WAITING", 1)
+    monkeypatch.setattr(admission, "MOST_WAITING", 1)
 
 
 def test_beyond_the_queue_a_request_is_refused_at_once(short_queue, client, monkeypatch):
