@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# `make chat CPU=1` takes torch from PyTorch's own CPU index, without gigabytes of CUDA.
+CPU_INDEX := https://download.pytorch.org/whl/cpu
 
-.PHONY: chat test install browser
+.PHONY: chat test bench install browser
 
 chat: install
 	$(BIN)/python app.py
@@ -15,8 +17,12 @@ test: .venv/.installed-dev browser
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q
 
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.speed
+
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(if $(CPU),$(BIN)/python -m pip install -c constraints.txt torch --index-url $(CPU_INDEX))
 	$(BIN)/python -m pip install -c constraints.txt -e .
 	touch $@
 

@@ -5,6 +5,7 @@ python -m benchmarks.free_chat [--talks N] [--seed N] [--show]
 
 import time
 from collections import Counter
+from collections.abc import Iterator
 from itertools import cycle, islice
 from random import Random
 from statistics import median
@@ -24,16 +25,22 @@ SCRIPTS = """
 """
 
 
-def main(talks: int = 18, seed: int = 0, show: bool = False) -> None:
-    bot, random = Chatbot.load(), Random(seed)
+def conversations(bot: Chatbot, talks: int, random: Random) -> Iterator[list[str]]:
     films, people = (
         [spoken(entity) for entity in bot.store.subjects if bot.world.kind(entity) is kind]
         for kind in (Kind.FILM, Kind.PERSON)
     )
-    sources, times = Counter[str](), []
     for script in islice(cycle(SCRIPTS.strip().splitlines()), talks):
-        talk, (person, other) = bot.conversation(), random.sample(people, 2)
-        for message in script.format(film=random.choice(films), person=person, other=other).split():
+        person, other = random.sample(people, 2)
+        yield script.format(film=random.choice(films), person=person, other=other).split()
+
+
+def main(talks: int = 18, seed: int = 0, show: bool = False) -> None:
+    bot = Chatbot.load()
+    sources, times = Counter[str](), []
+    for script in conversations(bot, talks, Random(seed)):
+        talk = bot.conversation()
+        for message in script:
             began = time.perf_counter()
             reply = talk.send(message)
             times.append(1000 * (time.perf_counter() - began))

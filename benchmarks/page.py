@@ -3,11 +3,6 @@
 python -m benchmarks.page 霸王别姬是谁导演的？ 他是哪里人？ --screenshot docs/screenshot.png
 """
 
-import os
-import re
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -16,10 +11,15 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.serving import started_app
 from chatbot.command import run
 from tests.browser import chromium, say, visit
 
-APP = Path(__file__).parents[1] / "app.py"
+
+@contextmanager
+def _address() -> Iterator[str]:
+    with started_app() as (address, _):
+        yield address
 
 
 def main(
@@ -29,7 +29,7 @@ def main(
     screenshot: Annotated[Path | None, typer.Option(help="Where to save a picture.")] = None,
 ) -> None:
     """Type each message, and print its reply with the facts and the seconds."""
-    with nullcontext(url) if url else _started_app() as address, chromium() as browser:
+    with nullcontext(url) if url else _address() as address, chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 860})
         visit(page, address)
         if goal:
@@ -45,27 +45,6 @@ def main(
                 print(f"    {fact}")
         if screenshot:
             page.screenshot(path=screenshot)
-
-
-@contextmanager
-def _started_app() -> Iterator[str]:
-    with (
-        tempfile.TemporaryDirectory() as home,
-        subprocess.Popen(
-            [sys.executable, APP],
-            env=os.environ | {"CHATBOT_HOME": home, "GRADIO_SERVER_PORT": "0"},
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as process,
-    ):
-        try:
-            addresses = (re.search(r"http://\S+", line) for line in process.stdout or ())
-            address = next(filter(None, addresses), None)
-            if address is None:
-                sys.exit("app.py stopped before it served the page")
-            yield address[0]
-        finally:
-            process.terminate()
 
 
 if __name__ == "__main__":

@@ -3,27 +3,31 @@
 python -m benchmarks.turns [--triples N]…
 """
 
+import csv
 import resource
+import tempfile
 import time
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
 from random import Random
 from statistics import fmean, median, quantiles
 
 from benchmarks.invention import TURNS_A_CONVERSATION, messages
 from chatbot import Chatbot
 from chatbot.command import run
-from knowledge import Fact, Store
+from knowledge import Fact, Store, read_facts
 
 _NAME_CHARACTERS = "青云山河松柏春秋明月长风海川金玉兰竹梅雪龙凤星辰江湖天原"
 
 
-def enlarged(store: Store, triples: int) -> Store:
+def enlarged(store: Store, triples: int) -> Iterator[Fact]:
     """The graph, and as many renamed copies of it as make up the size."""
-    random, facts = Random(0), list(store.facts)
-    while len(facts) < triples:
+    random = Random(0)
+    yield from store.facts
+    for _ in range(triples // len(store)):
         names = {name: "".join(random.choices(_NAME_CHARACTERS, k=5)) for name in store.subjects}
-        facts += [Fact(names[s], p, names.get(o, o)) for s, p, o in store.facts]
-    return Store(facts)
+        yield from (Fact(names[s], p, names.get(o, o)) for s, p, o in store.facts)
 
 
 def main(triples: list[int] | None = None, turns: int = 300) -> None:
@@ -32,10 +36,17 @@ def main(triples: list[int] | None = None, turns: int = 300) -> None:
     starter = Chatbot.load()
     print(f"loading the models and the starter graph: {time.perf_counter() - began:.1f} s")
     script = list(islice(messages(starter.store, Random(1)), turns))
-    print("triples", "median ms", "mean ms", "95th ms", "slowest ms", "peak MB", sep="\t")
+    print("triples", "load s", "median ms", "mean ms", "95th ms", "slowest ms", "peak MB", sep="\t")
     for size in [0, *(triples or [100_000])]:
-        bot = starter.with_knowledge(enlarged(starter.store, size))
-        bot.store.prepare()
+        bot = starter  # lets go of the last graph
+        with tempfile.TemporaryDirectory() as folder:
+            with (path := Path(folder, "graph.csv")).open(
+                "w", encoding="utf-8", newline=""
+            ) as file:
+                csv.writer(file).writerows(chain([Fact._fields], enlarged(starter.store, size)))
+            began = time.perf_counter()
+            bot = starter.with_knowledge(Store(read_facts(path))).prepared()
+            loading = time.perf_counter() - began
         times = []
         for turn, message in enumerate(script):
             if turn % TURNS_A_CONVERSATION == 0:
@@ -45,7 +56,7 @@ def main(triples: list[int] | None = None, turns: int = 300) -> None:
             times.append(1000 * (time.perf_counter() - began))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         figures = median(times), fmean(times), quantiles(times, n=20)[-1], max(times), peak
-        print(len(bot.store), *(f"{figure:.0f}" for figure in figures), sep="\t")
+        print(len(bot.store), f"{loading:.1f}", *(f"{figure:.0f}" for figure in figures), sep="\t")
 
 
 if __name__ == "__main__":
