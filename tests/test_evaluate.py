@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from chatbot.evaluate import evaluate
+from chatbot.train import train
 from knowledge import InputError
 
 ROW = {
@@ -55,3 +56,44 @@ def test_a_bad_line_is_one_message_with_its_number(tmp_path):
     assert result.returncode == 1
     assert result.stderr.startswith(f"error: {path}, line 2")
     assert "Traceback" not in result.stderr
+
+
+def test_dbqa_gives_a_score_for_each_line_whatever_its_label(tmp_path, capsys):
+    rows = [
+        "茶馆几点开门？\t茶馆里有十张桌子。",
+        "茶馆几点开门？\t每天上午九点开始营业。",
+        "谁\t甲",
+    ]
+    path, output = tmp_path / "rows", tmp_path / "scores"
+    path.write_text("\n".join(rows), encoding="utf-8")
+    evaluate("dbqa", input=path)
+    unlabelled = capsys.readouterr().out
+    path.write_text("\n".join(map("{}\t{}".format, "010", rows)), encoding="utf-8")
+    evaluate("dbqa", input=path, output=output)
+    assert output.read_text() == unlabelled
+    wrong, right, _ = map(float, unlabelled.split())
+    assert right > wrong
+    assert "MRR         0.5000" in capsys.readouterr().out
+
+
+def test_an_mtcn_is_trained_and_answers_a_users_file(tmp_path, monkeypatch, capsys):
+    exercise = {
+        "article": "Tom has a cat.",
+        "questions": ["Tom has"],
+        "options": [["a dog", "a cat"]],
+    }
+    for split in ("train", "dev"):
+        (folder := tmp_path / "race" / split / "high").mkdir(parents=True)
+        write(folder / "1.txt", {**exercise, "answers": ["B"]})
+    monkeypatch.setenv("CHATBOT_DATA", str(tmp_path))
+    (config := tmp_path / "tiny.toml").write_text(
+        'task = "selector"\nmodel = {architecture = "m-tcn", width = 8}\n'
+        "training = {epochs = 20, evaluations = 1, warmup_steps = 0}"
+    )
+    own = write(tmp_path / "own.json", exercise)
+    with pytest.raises(InputError, match="not shipped"):
+        evaluate("race", input=own)
+    train("race", str(config), output=tmp_path / "run")
+    capsys.readouterr()
+    evaluate("race", tmp_path / "run", own)
+    assert capsys.readouterr().out == "B\n"

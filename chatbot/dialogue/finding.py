@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from torch import Tensor
 
 from chatbot.dialogue.tracking import cues
+from chatbot.dialogue.tracking.naming import is_about
 from chatbot.models.selectors import Selector
 from chatbot.models.simbert import SimBert
 from chatbot.schema import Question
 from knowledge import InputError, Store, fold
+from knowledge.documents.search import Bm25
 from knowledge.documents.shelf import Passage
 from knowledge.fact import Answer
 from knowledge.text import search_terms
@@ -22,6 +24,8 @@ _CLOSE_PASSAGE = 0.75
 """A further passage is read if it has this share of the best one's BM25 score."""
 _CHARACTERS_READ = 900
 _LONGEST_READ = 140
+_COMPARED = 100
+_RELATED = 0.55
 
 
 class Found(NamedTuple):
@@ -46,7 +50,14 @@ class Finder:
             )
         self.store, self._shelf = store, store.shelf
         self._selector, self._simbert = selector, simbert
-        self.threshold: float = selector.description["origin"]["dev"]["threshold"]
+        dev = selector.description["origin"]["dev"]
+        self._threshold, self._sure = dev["threshold"], dev["sure"]
+        self._answers: dict[str, list[Answer]] = {}
+        for answer in store.answers:
+            self._answers.setdefault(_letters(answer.subject), []).append(answer)
+        self._ready = list(self._answers.values())
+        self._ready_index = Bm25([own[0].subject for own in self._ready] or [""])
+        self._vectors: dict[int, Tensor] = {}
 
     def passages(self, question: str, within: range | None = None) -> list[Passage]:
         """Those most like the question, of all documents or of one."""
@@ -62,23 +73,33 @@ class Finder:
 
     def sentence(self, question: str, passages: list[Passage]) -> Found | None:
         """The one that answers, if any does."""
-        found = self.sentences(question, passages)
-        return found[0] if found and found[0].score >= self.threshold else None
+        about = [p for p in passages if is_about(question, fold(self._shelf.text(p)))]
+        found = self._scored(question, about)
+        return found[0] if found and found[0].score >= self._threshold else None
 
     def asked_verbatim(self, question: str) -> list[Answer]:
         return self._answers.get(_letters(question), [])
 
     def answer(self, question: str) -> list[Answer]:
-        return []
+        """Those of the nearest question, by simBERT. Where that is in doubt, the selector decides."""
+        if not self._ready:
+            return []
+        places = np.argsort(-self._ready_index.scores(question), kind="stable")[:_COMPARED].tolist()
+        new = [place for place in places if place not in self._vectors]
+        *vectors, asked = self._simbert.embed([*(self._ready[p][0].subject for p in new), question])
+        self._vectors.update(zip(new, vectors, strict=True))
+        cosine, nearest = max((float(self._vectors[place] @ asked), place) for place in places)
+        answers = self._ready[nearest]
+        row = answers[0].subject + answers[0].object
+        if cosine < _RELATED or not is_about(question, fold(row)):
+            return []
+        if cosine >= self._simbert.description["origin"]["dev"]["threshold"]:
+            return answers
+        rows = "\n".join(self._ready[place][0].subject for place in places)
+        [[score]] = self._selector.score([Question(question, (row,), passage=f"{row}\n{rows}")])
+        return answers if score >= self._sure else []
 
-    @cached_property
-    def _answers(self) -> dict[str, list[Answer]]:
-        answers: dict[str, list[Answer]] = {}
-        for answer in self.store.answers:
-            answers.setdefault(_letters(answer.subject), []).append(answer)
-        return answers
-
-    def sentences(self, question: str, passages: list[Passage]) -> list[Found]:
+    def _scored(self, question: str, passages: list[Passage]) -> list[Found]:
         """The likeliest sentences of the passages with the selector's scores, the best first."""
         shares = [1.0, 0.35, 0.25]
         chosen = [

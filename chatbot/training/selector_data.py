@@ -13,6 +13,8 @@ _CMRC_PER_STRANGER = 3
 
 def selector_sets(data: str, settings: SelectorData) -> tuple[list[Question], list[Question]]:
     own, dev_set = selection.training_sets(data)
+    if data in selection.CONVERSATIONS:
+        return own, dev_set
     extra = []
     if data == "dbqa" and settings.cmrc:
         extra = [

@@ -16,8 +16,8 @@ from chatbot.training.pretrained import bert_from, embedded_from
 from knowledge import InputError
 
 _NONE = -1
-_MISSED = 0.1
-"""The share of right answers that fall under the threshold, below which a chat says nothing."""
+_MISSED = {"threshold": 0.05, "sure": 0.15}
+"""The scores that a chat goes by, and the share of rightly chosen answers that fall under each."""
 _SORTED_BATCHES = 50
 _VOCABULARY_QUESTIONS = 10_000
 
@@ -93,7 +93,9 @@ class SelectorTask:
         answered = scores[:, 0].isfinite()
         right, wrong = scores[answered, 0], scores[answered, 1:]
         if margin := getattr(self.config.model, "margin", None):
-            total = (margin - right + wrong.amax(1)).relu().sum()
+            total = (
+                (margin - right[:, None] + wrong).relu().sum(1) / wrong.isfinite().sum(1)
+            ).sum()
         else:
             total = (scores[answered].logsumexp(1) - right).sum()
         if isinstance(self.config.model, BertSelectorSettings):
@@ -104,14 +106,18 @@ class SelectorTask:
 
     def evaluate(self) -> dict[str, float]:
         scores, labels = self.model.score(self.dev_set), [q.labels for q in self.dev_set]
-        best, losses = [], []
+        chosen, losses = [], []
         for own, right in zip(map(torch.tensor, scores), map(torch.tensor, labels), strict=True):
-            best.append(own[right].max())
-            losses.append(self._loss(torch.cat([best[-1][None], own[~right]])[None]))
+            best, wrong = own[right].max(), own[~right]
+            losses.append(self._loss(torch.cat([best[None], wrong])[None]))
+            chosen += [best] if best > wrong.max() else []
         return {
             "loss": torch.stack(losses).mean().item(),
             **ranking_figures(scores, labels),
-            "threshold": torch.stack(best).quantile(_MISSED).item(),
+            **{
+                name: torch.stack(chosen or [best]).quantile(share).item()
+                for name, share in _MISSED.items()
+            },
         }
 
     def samples(self) -> list[str]:

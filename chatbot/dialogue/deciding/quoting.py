@@ -8,8 +8,9 @@ from chatbot.dialogue.finding import Finder, Found
 from chatbot.dialogue.phrasebook import expresses
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.tracking import cues
-from chatbot.dialogue.tracking.content import content_runs, is_content, proper_names, split_words
+from chatbot.dialogue.tracking.content import content_runs, is_content, split_words
 from chatbot.dialogue.tracking.message import Message
+from chatbot.dialogue.tracking.naming import names_in
 from chatbot.dialogue.tracking.reading import POINTER, bare_question, quotation, whole_question
 from chatbot.dialogue.tracking.state import State
 from chatbot.dialogue.world import World
@@ -39,8 +40,10 @@ def instead_of(plan: Plan, message: Message, state: State, world: World, finder:
     store, question = world.store, whole_question(state)
     if verbatim := finder.asked_verbatim(state.turns[-1].content):
         return _answering(verbatim)
-    if message.wants_more and (state.reading.place is not None or not store.facts):
+    if message.wants_more and state.reading.place is not None:
         return read_on(state, store)
+    if not store.facts and cues.NEW_TOPIC.search(message.text) and not names_in(question):
+        return _open_another(state, store.shelf)
     asks = bool(
         message.questions or cues.QUESTION.search(question) or _INTRODUCE.fullmatch(question)
     )
@@ -48,19 +51,18 @@ def instead_of(plan: Plan, message: Message, state: State, world: World, finder:
     polite = social.small_talk(question or message.text, "", world)
     if polite and not (asks and any(len(run) > 1 for run in content_runs(question))):
         return plan
-    if not (asks or (has_content and not _REMARK.search(question))):
+    pointed = has_content or cues.WH.search(question) or _INTRODUCE.fullmatch(question)
+    if message.wants_more or not pointed or (not asks and _REMARK.search(question)):
         return plan if store.facts else _LISTENING
     if _stands(plan, message, state):
         return plan
     adrift = not (state.reading.subject or state.topic) and len(store.shelf.documents) > 1
-    if adrift and POINTER.match(question) and not any(proper_names(question)):
+    if adrift and POINTER.match(question) and not names_in(question):
         return doubts.about_whom()
     if quoted := _quote(question, state, store, finder):
         return quoted
-    if polite and not any(proper_names(question)):
+    if polite and not names_in(question):
         return plan
-    if not has_content and not cues.WH.search(question):
-        return plan if store.facts else _LISTENING
     from_triples = plan.facts and (plan.act in ("answer", "clarify") or message.wish or not asks)
     return plan if from_triples or (plan.act == "unknown" and state.topic) else _NOT_FOUND
 
@@ -69,10 +71,14 @@ def read_on(state: State, store: Store) -> Plan:
     """The next sentence of the document at hand, or else the first of one not yet opened."""
     shelf, place = store.shelf, state.reading.place
     if place is None:
-        unread = (d.start for d in shelf.documents if shelf.sentences[d.start] not in state.said)
-        first = next(unread, None)
-        return _LISTENING if first is None else _quoting(first, shelf, "chat")
+        return _open_another(state, shelf)
     return _quoting(place + 1, shelf) if place + 1 in shelf.document_at(place) else _THE_END
+
+
+def _open_another(state: State, shelf: Shelf) -> Plan:
+    starts = (document.start for document in shelf.documents)
+    first = next((at for at in starts if shelf.sentences[at] not in state.said), None)
+    return _LISTENING if first is None else _quoting(first, shelf, "chat")
 
 
 def _stands(plan: Plan, message: Message, state: State) -> bool:
@@ -96,12 +102,28 @@ def _quote(question: str, state: State, store: Store, finder: Finder) -> Plan | 
     if not shelf:
         return None
     if wanted := _INTRODUCE.fullmatch(question):
-        for passage in finder.passages(wanted[1]):
-            if wanted[1] in fold(shelf.about(passage.document)):
-                return _quoting(passage.document.start, shelf)
+        if (place := _introduction(wanted[1], finder.passages(wanted[1]), shelf)) is not None:
+            return _quoting(place, shelf)
         question = f"{wanted[1]}是什么?"
     found = _follow_up(question, state, shelf, finder)
     return None if found is None else _quoting(found.place, shelf)
+
+
+def _introduction(name: str, passages: list[Passage], shelf: Shelf) -> int | None:
+    """The first sentence under a title or heading with the name, or the first to open with it."""
+    places = [(place, shelf.sentences[place]) for p in passages for place in p.sentences]
+    titled = [
+        p.document.start
+        for p in passages
+        if name in fold(shelf.sentences[p.document.start].subject)
+    ]
+    headed = [place for place, sentence in places if name in fold(sentence.heading)]
+    opening = [
+        place
+        for place, sentence in places
+        if fold(sentence.object).startswith(name) and sentence.object.endswith("。")
+    ]
+    return next(iter(titled + headed + opening), None)
 
 
 def _follow_up(question: str, state: State, shelf: Shelf, finder: Finder) -> Found | None:
@@ -110,7 +132,7 @@ def _follow_up(question: str, state: State, shelf: Shelf, finder: Finder) -> Fou
     anywhere = finder.passages(question)
     if place is None:
         left = subject or (fold(state.topic) if state.topic else "")
-        if left and not any(proper_names(question)) and not finder.store.answers:
+        if left and not names_in(question) and not finder.store.answers:
             anywhere = [p for p in anywhere if _may_leave(question, left, "", p, shelf)]
         return finder.sentence(question, anywhere)
     document = shelf.document_at(place)
@@ -138,7 +160,7 @@ def _names(question: str, other: range, at_hand: range | None, shelf: Shelf) -> 
     """Whether the question has a name or a title's word that opens the other document alone."""
     theirs, ours = fold(shelf.about(other)), fold(shelf.about(at_hand)) if at_hand else ""
     title = fold(shelf.sentences[other.start].subject)
-    names = [word for name in proper_names(question) for word in _words(name) or [name]]
+    names = [word for name in names_in(question) for word in _words(name) or [name]]
     return any(
         word in theirs and word not in ours
         for word in names + [w for w in _words(question) if w in title]

@@ -66,7 +66,7 @@ def out_of_depth(name: str, world: World) -> Plan:
 
 
 def _plan(plain: str, intents: tuple[str, ...], name: str, world: World) -> Plan:
-    attributes = attributes_on_offer(world.store.predicates, world) or "资料里有的"
+    attributes = attributes_on_offer(world.store.predicates, world) or "是什么、在哪里"
     slots = {"name": name, "attributes": attributes}
     parts = tuple(Part((intent,), slots) for intent in intents)
     return Plan("chat", (plain.format(**slots),), parts=parts)

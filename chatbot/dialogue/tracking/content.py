@@ -1,7 +1,6 @@
 """Telling the words that carry a message's content from those that only hold it together."""
 
 import re
-from collections.abc import Iterator
 from itertools import groupby
 
 from chatbot.dialogue.kinds import NOUN
@@ -25,7 +24,7 @@ _EMPTY_WORDS = """
 _EMPTY = frozenset(_EMPTY_WORDS.split())
 _SURNAMES_TOO = "张于和都家"
 _EMPTY_TAGS = frozenset({"r", "c", "p", "u", "y", "e", "o", "d", "rr", "rz", "mq"})
-_PROPER_TAGS = frozenset({"nr", "nrt", "nrfg", "ns", "nt", "nz"})
+PROPER_TAGS = frozenset({"nr", "nrt", "nrfg", "ns", "nt", "nz"})
 _KIND_NOUN = re.compile(NOUN)
 _COUNTED = re.compile("[这那哪几一两每]+[个部位款种首张本家件些歌片杯座幅台辆套份尊]")
 
@@ -74,15 +73,4 @@ def looks_like_name(text: str) -> bool:
             return words[0] in _SURNAMES_TOO and len(words) > 1 and is_content(words[1])
         acts = lexicon().tags.get(words[0], "n")[0] in "vd"
         return len(words) > 1 and not acts and (len(words[1]) == 1 or is_noun(words[0]))
-    return lexicon().tags.get(words[0], "nz") in _PROPER_TAGS
-
-
-def proper_names(text: str) -> Iterator[str]:
-    """Titles in their marks, and the stretches of content with a proper noun or Latin in them."""
-    yield from re.findall("《([^《》]+)》", text)
-    for run in content_runs(re.sub("《[^《》]+》", " ", text)):
-        if any(
-            lexicon().tags.get(word) in _PROPER_TAGS or re.match("[a-z]{2}", word)
-            for word in split_words(run)
-        ):
-            yield run
+    return lexicon().tags.get(words[0], "nz") in PROPER_TAGS

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from chatbot.dialogue.tracking import cues
-from chatbot.dialogue.tracking.content import content_runs, proper_names
+from chatbot.dialogue.tracking.content import content_runs
+from chatbot.dialogue.tracking.naming import names_in
 from chatbot.dialogue.tracking.state import Bookmark, State
 from knowledge import fold
 from knowledge.documents.shelf import Shelf
@@ -50,13 +51,16 @@ def whole_question(state: State) -> str:
         return ""
     question, (subject, earlier, _) = bare_question(state.turns[-1].content), state.reading
     if earlier and (other := _AND_THAT.fullmatch(question)) and not cues.WH.search(question):
-        if subject in earlier and any(proper_names(other[1])):
+        if subject in earlier and names_in(other[1]):
             return earlier.replace(subject, other[1], 1)
-        return f"{subject}{other[1]}{earlier.replace(subject, '', 1)}"
+        # After 成人票多少钱, 那学生呢 is 学生多少钱.
+        rest = earlier.replace(subject, "", 1)
+        replaced = next(iter(content_runs(cues.WH.split(rest)[0])), "")
+        return (subject if subject in earlier else "") + rest.replace(replaced, other[1], 1)
     subject = subject or state.topic or ""
     pointer = POINTER.search(question)
     # In 张三说他几岁, the question has its own subject.
-    if subject and pointer and not any(proper_names(question[: pointer.start()])):
+    if subject and pointer and not names_in(question[: pointer.start()]):
         return question[: pointer.start()] + fold(subject) + question[pointer.end() :]
     return question
 
@@ -77,9 +81,11 @@ def after_silence(state: State, shelf: Shelf) -> Bookmark:
     """After a turn that quoted nothing. If a stranger was asked about, 它 is now that stranger."""
     question, before = whole_question(state), state.reading
     known = "" if before.place is None else fold(shelf.text(shelf.passage_at(before.place)))
-    stranger = next((name for name in proper_names(question) if name not in known), None)
+    stranger = next((name for name in names_in(question) if name not in known), None)
     if stranger and cues.QUESTION.search(question):
-        return Bookmark(stranger, question)
+        # A name may go on past where it is recognised.
+        whole = re.search(f"{re.escape(stranger)}[^的是在有于哪什多几怎,?]*", question)
+        return Bookmark(whole[0] if whole else stranger, question)
     return before._replace(question=question) if cues.WH.search(question) else before
 
 
@@ -89,4 +95,4 @@ def _opening_name(question: str, text: str) -> str:
         0, min(len(question), 24)
     )
     name = re.split(r"[的是在有于,]", question[blocks.a : blocks.a + blocks.size])[0]
-    return name if any(proper_names(name)) else ""
+    return name if names_in(name) else ""
