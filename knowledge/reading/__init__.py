@@ -13,7 +13,7 @@ from knowledge.reading.columns import question_columns
 from knowledge.reading.delimited import delimited_rows
 from knowledge.reading.layouts import read_rows
 from knowledge.reading.prose.blocks import read_blocks
-from knowledge.reading.prose.plain import looks_like_table, plain_blocks
+from knowledge.reading.prose.plain import is_surely_table, looks_like_table, plain_blocks
 from knowledge.reading.records import read_json
 from knowledge.reading.rows import Reading
 from knowledge.reading.tables import NoTableError
@@ -81,9 +81,12 @@ def _read_by_suffix(path: Path) -> list[Reading]:
         return [read_blocks(markdown_blocks(text), path, "Markdown document")]
     if suffix in _JSON or (suffix == ".txt" and _LOOKS_LIKE_JSON.match(text)):
         return [read_json(text, str(path))]
-    if suffix != ".txt" or looks_like_table(text):
-        with suppress(NoTableError) if suffix == ".txt" else nullcontext():
+    try:
+        if suffix != ".txt" or looks_like_table(text):
             return [read_rows(delimited_rows(text, str(path)), str(path))]
+    except InputError as error:
+        if suffix != ".txt" or (is_surely_table(text) and not isinstance(error, NoTableError)):
+            raise
     return [read_blocks(plain_blocks(text), path, "text document")]
 
 

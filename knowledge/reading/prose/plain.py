@@ -28,19 +28,20 @@ def looks_like_table(text: str) -> bool:
     delimiter = find_delimiter("\n".join(lines))
     rows = [list(map(clean, row)) for row in csv.reader(lines, delimiter=delimiter)]
     parted = [row for row in rows if len(row) > 1]
+    known = next(filter(_is_known_header, parted[:30]), None)
     if not parted:
         return False
-    if any(map(_is_known_header, parted[:30])):
-        return 2 * len(parted) >= len(rows) or (
-            len(parted) > len(rows) - 5 and not ENDED.search(rows[-1][-1])
-        )
-    usual, first = Counter(map(len, parted)).most_common(1)[0][1], parted[0]
+    header = known or parted[0]
     if delimiter in "，；":
-        # Clauses are longer than labels, or than a subject and its predicate.
-        clausal = ENDED.search(first[-1]) or min(map(len, first[:2])) > _LONGEST_LABEL
-    else:
-        clausal = delimiter in ",;" and re.search(r" [a-z]+[.?!]$", first[-1])
-    return usual >= 0.6 * len(rows) and not clausal
+        # These part clauses too. But clauses are longer than labels, and vary in number.
+        clausal = ENDED.search(header[-1]) or min(map(len, header[:2])) > _LONGEST_LABEL
+        below = rows[rows.index(header) :]
+        alike = sum(len(row) == len(header) for row in below)
+        return bool(known or not clausal) and alike >= 0.75 * max(len(below), len(rows) - 2)
+    if known:
+        return 2 * len(parted) >= len(rows) - 3
+    is_english = delimiter in ",;" and re.search(r" [a-z]+[.?!]$", header[-1])
+    return Counter(map(len, parted)).most_common(1)[0][1] >= 0.6 * len(rows) and not is_english
 
 
 def _is_known_header(cells: Sequence[str]) -> bool:
@@ -49,6 +50,13 @@ def _is_known_header(cells: Sequence[str]) -> bool:
     return bool(columns.triple_columns(cells) or columns.question_columns(cells)) or any(
         len(cell) < 7 and columns.is_name_label(cell) for cell in cells
     )
+
+
+def is_surely_table(text: str) -> bool:
+    """Whether the first line with a separator has tabs or known labels, as prose has not."""
+    header = re.search(r"^.*[\t,;|，；].*", text[:100_000], re.MULTILINE)
+    cells = list(map(clean, re.split("[\t,;|，；]", header[0]))) if header else []
+    return bool(header and "\t" in header[0].strip()) or _is_known_header(cells)
 
 
 def plain_blocks(text: str) -> list[Block]:

@@ -71,6 +71,9 @@ def test_a_question_heads_the_paragraph_that_answers_it(tmp_path):
         "本店九点开门，十点关门",
         "本店九点开门，十点关门。\n周一休息，节日照常。\n可以刷卡，不收支票。",
         "须知\n本店九点开门，十点关门，周一休息。\n可以刷卡，也收现金，不收支票。",
+        "招牌，点心\n九点开门，十点关门\n周一休息，节日照常\n可以刷卡，也收现金，不收支票。",
+        "我们卖三样东西：\n茶，点心\n九点开门，十点关门，周一休息。\n可以刷卡，不收支票。\n欢迎光临。",
+        "招牌,点心\n九点开门,十点关门。\n周一休息,节日照常。\n可以刷卡,也收现金,不收支票。",
         'We open at nine, and close at ten.\nCards are welcome, but "cheques are not.',
     ],
 )
