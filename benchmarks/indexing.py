@@ -3,7 +3,6 @@
 python -m benchmarks.indexing
 """
 
-import resource
 import tempfile
 import time
 from itertools import cycle
@@ -11,6 +10,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
+from benchmarks.memory import megabytes_of
 from chatbot import Chatbot
 from chatbot.corpora import selection
 from knowledge import Store, read_facts
@@ -45,7 +45,7 @@ def main() -> None:
             started = time.perf_counter()
             bot.conversation().send(question.text)
             times.append(time.perf_counter() - started)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        peak = megabytes_of("self", "VmHWM")
         figures = (f"{seconds:.2f}" for seconds in (indexing, median(times), max(times)))
         print(megabytes, len(bot.store), *figures, peak, sep="\t")
 

@@ -7,15 +7,14 @@ conversation cites another film. One client in four uses the page's route, and t
 """
 
 import json
-import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 from statistics import median
 
 import httpx
 
+from benchmarks.memory import megabytes_of
 from benchmarks.serving import client_of, complete, send_to_page, started_app
 from chatbot.command import run
 from knowledge import STARTER_GRAPH, read_facts
@@ -47,10 +46,6 @@ def _talk(address: str, film: str, by_page: bool, until: float) -> list[tuple[st
     return outcomes
 
 
-def _megabytes(pid: int) -> int:
-    return int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) // 1024
-
-
 def main(clients: int = 32, minutes: float = 10) -> None:
     films = list(
         dict.fromkeys(f.subject for f in read_facts(STARTER_GRAPH) if f.predicate == "导演")
@@ -60,7 +55,7 @@ def main(clients: int = 32, minutes: float = 10) -> None:
         talks = [pool.submit(_talk, address, films[n], n % 4 == 0, until) for n in range(clients)]
         memory = []
         while wait(talks, timeout=6 * minutes).not_done:
-            memory.append(_megabytes(server.pid))
+            memory.append(megabytes_of(server.pid, "VmRSS"))
     outcomes = [outcome for talk in talks for outcome in talk.result()]
     seconds = [took for _, took in outcomes]
     print("replies:", dict(Counter(outcome for outcome, _ in outcomes)))

@@ -3,7 +3,7 @@
 python -m benchmarks.speed [PART …]
 
 The parts are turns, decoder, training, long, graphs, documents, start and interfaces.
-`training` and `interfaces` need DuConv.
+It needs DuConv and DBQA.
 """
 
 import io
@@ -26,6 +26,7 @@ from benchmarks.serving import client_of, complete, send_to_page, started_app
 from chatbot import Chatbot
 from chatbot.config import DialogueData, GeneratorConfig, load_config
 from chatbot.corpora import duconv
+from chatbot.evaluation import reply_to
 from chatbot.models.decoding import Sampling, Writer
 from chatbot.models.generator import Generator
 from chatbot.models.layout import Layout
@@ -65,12 +66,14 @@ def turns() -> None:
     peer = peers.peer_reply()
     peer()
     _turn_times([["你好", "聊聊周星驰吧"]])
-    for name, scripts in (
-        ("a factual answer", [[question] for question in _questions(80)]),
-        ("free chat", list(conversations(_bot(), 12, Random(3)))),
+    rows = duconv.read_rows(duconv.split_path("dev"))[::20]
+    for name, measure in (
+        ("a factual answer", lambda: _turn_times([question] for question in _questions(80))),
+        ("free chat", lambda: _turn_times(conversations(_bot(), 12, Random(3)))),
+        ("a DuConv turn", lambda: [timed(partial(reply_to, r.dialogue, _bot())) for r in rows]),
     ):
         theirs = [timed(peer) for _ in range(3)]
-        ours = _turn_times(scripts)
+        ours = measure()
         reply = median(theirs + [timed(peer) for _ in range(3)])
         print(
             f"{name}: mean {fmean(ours) * 1e3:.0f} ms, median {median(ours) * 1e3:.0f}, "
@@ -164,17 +167,27 @@ def _module(*arguments: str) -> None:
     subprocess.run([sys.executable, "-m", *arguments], check=True)
 
 
-def _command_seconds(*arguments: str, typed: str = "") -> float:
+def _command_seconds(*arguments: str) -> float:
     command = [*_COMMAND, *arguments]
-    return timed(
-        partial(subprocess.run, command, input=typed.encode(), capture_output=True, check=True)
-    )
+    return timed(partial(subprocess.run, command, capture_output=True, check=True))
+
+
+def _first_reply_seconds() -> float:
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [*_COMMAND, "chat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as chat:
+        assert chat.stdin and chat.stdout
+        chat.stdin.write("霸王别姬是谁导演的？\n".encode())
+        chat.stdin.close()
+        assert "陈凯歌" in chat.stdout.readline().decode()
+        return time.perf_counter() - started
 
 
 def start() -> None:
     helped = median(_command_seconds("--help") for _ in range(5))
-    first = median(_command_seconds("chat", typed="霸王别姬是谁导演的？\n") for _ in range(3))
-    print(f"--help: {helped:.2f} s; a new process, one reply and its exit: {first:.1f} s")
+    first = median(_first_reply_seconds() for _ in range(3))
+    print(f"--help: {helped:.2f} s; a new process's first reply: {first:.1f} s")
 
 
 def interfaces() -> None:

@@ -4,7 +4,6 @@ python -m benchmarks.turns [--triples N]…
 """
 
 import csv
-import resource
 import tempfile
 import time
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from random import Random
 from statistics import fmean, median, quantiles
 
 from benchmarks.invention import TURNS_A_CONVERSATION, messages
+from benchmarks.memory import megabytes_of
 from chatbot import Chatbot
 from chatbot.command import run
 from knowledge import Fact, Store, read_facts
@@ -54,7 +54,7 @@ def main(triples: list[int] | None = None, turns: int = 300) -> None:
             began = time.perf_counter()
             talk.send(message)
             times.append(1000 * (time.perf_counter() - began))
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        peak = megabytes_of("self", "VmHWM")
         figures = median(times), fmean(times), quantiles(times, n=20)[-1], max(times), peak
         print(len(bot.store), f"{loading:.1f}", *(f"{figure:.0f}" for figure in figures), sep="\t")
 

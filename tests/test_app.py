@@ -1,6 +1,5 @@
 """The page as `make chat` starts it, with the shipped models."""
 
-import re
 import resource
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from benchmarks.memory import megabytes_of
 from benchmarks.serving import client_of, complete, send_to_page, started_app
 
 TEA = "名称,价格,产地\n龙井,38元,杭州".encode()
@@ -37,10 +37,8 @@ def test_under_a_memory_cap_and_after_kill_9_nothing_acknowledged_is_lost(tmp_pa
         assert client.put("/knowledge?name=茶.csv", content=TEA).status_code == 204
         send_to_page(client, "龙井多少钱？")
 
-        used = int(
-            re.findall(r"VmData:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
-        )
-        resource.prlimit(server.pid, resource.RLIMIT_DATA, ((used << 10) + (150 << 20),) * 2)
+        used = megabytes_of(server.pid, "VmData")
+        resource.prlimit(server.pid, resource.RLIMIT_DATA, ((used + 150) << 20,) * 2)
         for method, route, status in OVERSIZED:
             flood = (b" " * 2**20 for _ in range(210))
             assert client.request(method, route, content=flood).status_code == status

@@ -27,6 +27,7 @@ from chatbot.models.simbert import SimBert
 from chatbot.paths import SHIPPED_MODELS
 from chatbot.retrieval.index import Index, shipped_pool
 from chatbot.schema import MAX_MESSAGE_CHARACTERS, Reply, Turn
+from chatbot.starting import without_collecting
 from knowledge import STARTER_GRAPH, InputError, Store, read_facts
 
 DEFAULT_NAME = "小影"
@@ -45,6 +46,7 @@ class Chatbot:
     """Loads it, which only documents need."""
 
     @classmethod
+    @without_collecting()
     def load(
         cls,
         knowledge: Location | Iterable[Location] | None = None,

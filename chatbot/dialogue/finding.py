@@ -81,7 +81,7 @@ class Finder:
         return self._answers.get(_letters(question), [])
 
     def answer(self, question: str) -> list[Answer]:
-        """Those of the nearest question, by simBERT. Where that is in doubt, the selector decides."""
+        """Those of the nearest question, by simBERT. In doubt, the selector decides."""
         if not self._ready:
             return []
         places = np.argsort(-self._ready_index.scores(question), kind="stable")[:_COMPARED].tolist()

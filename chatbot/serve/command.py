@@ -12,6 +12,7 @@ import chatbot
 from chatbot.chatlog import ChatLog, default_path
 from chatbot.command import KnowledgeOption, ModelOption
 from chatbot.paths import home
+from chatbot.starting import without_collecting
 from chatbot.text import words
 from knowledge import InputError
 
@@ -68,6 +69,8 @@ def _claim_port(host: str) -> socket.socket:
     if not (port.isdecimal() and int(port) <= 65535):
         raise InputError(f"GRADIO_SERVER_PORT is {port!r}, and must be a number up to 65535")
     listener = socket.socket()
+    # asyncio sets this only on its own sockets. Without it a response's body waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if os.name == "posix":  # Allows a quick restart; on Windows it would allow sharing the port.
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
@@ -80,6 +83,7 @@ def _claim_port(host: str) -> socket.socket:
     return listener
 
 
+@without_collecting()
 def _import_gradio() -> None:
     """Gradio makes an HTTP client on import, which we never use and a SOCKS proxy breaks."""
     names = [name for name in os.environ if name.lower().endswith("_proxy")]

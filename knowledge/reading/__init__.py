@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import nullcontext, suppress
 from os import PathLike
 from pathlib import Path
 

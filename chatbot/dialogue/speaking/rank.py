@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import starmap
 
 from chatbot.models.decoding import Writer
 from chatbot.models.ranker import Ranker
@@ -20,17 +21,18 @@ _A_CHARACTER = 0.025
 
 def agreement(samples: Sequence[str]) -> Callable[[str], float]:
     """How many of a text's characters a sample shares, on average, less a cost for each."""
-    # How many samples hold a character at least once, at least twice, and so on.
-    support = Counter(
-        (character, nth)
-        for sample in samples
-        for character, count in Counter(sample).items()
-        for nth in range(count)
-    )
+    held: dict[str, list[int]] = {}
+    for sample in samples:
+        for character, count in Counter(sample).items():
+            held.setdefault(character, []).append(count)
+
+    @cache
+    def support(character: str, count: int) -> int:
+        return sum(min(count, theirs) for theirs in held.get(character, ()))
 
     @cache
     def gain(text: str) -> float:
-        shared = sum(support[c, nth] for c, count in Counter(text).items() for nth in range(count))
+        shared = sum(starmap(support, Counter(text).items()))
         return shared / len(samples) - _COST_OF_A_CHARACTER * len(text) if samples else 0.0
 
     return gain

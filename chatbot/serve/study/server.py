@@ -62,6 +62,7 @@ def run_server(desk: Desk, listener: socket.socket) -> None:
 def claim_port(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     except OSError as error:
         raise InputError(f"{error.strerror}: change --host or --port") from error
     # Otherwise a reply's body waits about 40 ms for the browser to acknowledge its headers.
