@@ -1,5 +1,6 @@
 """NLPCC DBQA: questions, each with the sentences of one article."""
 
+import re
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ ARCHIVE = Archive(
     "a5f69c2462136ef4d1707e4e2551a57b",
     "nlpcc-dbqa",
 )
+_LABEL = re.compile(r"\d+(?:\.\d*)?(?:[eE][-+]?\d+)?")
 _HEADERS = {"text_a": "question", "text_b": "sentence", "answer": "sentence"}
 
 
@@ -40,9 +42,9 @@ def read_questions(path: Path) -> list[Question]:
         del lines[0]
     else:
         names = ["question", "sentence"]
-        if any(len(cells) > 2 and cells[0].isdecimal() for _, cells in lines[:2]):
+        if any(len(cells) > 2 and _LABEL.fullmatch(cells[0]) for _, cells in lines[:2]):
             names.insert(0, "label")
-        elif all(len(cells) > 2 and cells[-1].isdecimal() for _, cells in lines):
+        elif all(len(cells) > 2 and _LABEL.fullmatch(cells[-1]) for _, cells in lines):
             names.append("label")
     rows, at = [], names.index("sentence")
     for number, cells in lines:
@@ -51,7 +53,7 @@ def read_questions(path: Path) -> list[Question]:
         named = dict(
             zip(names, [*cells[:at], " ".join(cells[at:end]), *cells[max(at, end) :]], strict=False)
         )
-        if end < at or len(lines[0][1]) < 2 or not named.get("label", "0").isdecimal():
+        if end < at or len(lines[0][1]) < 2 or not _LABEL.fullmatch(named.get("label", "0")):
             raise InputError(f"{path}, line {number}: expected {', '.join(names)}, parted by tabs")
         rows.append(
             _Row(named.get("qid", ""), named["question"], named["sentence"], named.get("label"))
@@ -64,7 +66,7 @@ def read_questions(path: Path) -> list[Question]:
             group[0].question,
             tuple(row.sentence for row in group),
             # The official dev file has a 10 for a 1.
-            tuple(int(row.label) > 0 for row in group if row.label),
+            tuple(float(row.label) > 0 for row in group if row.label),
         )
         for group in groups
     ]

@@ -83,18 +83,24 @@ def read_split(split: str) -> list[Question]:
 
 def read_file(path: Path) -> list[Question]:
     """RACE's JSON objects, alone, in a list or one to a line; or a table with a row a question."""
-    if not (text := read_text(path)).lstrip().startswith(("{", "[")):
-        return _read_table(path)
-    values = decode(text, str(path))
-    questions = [
+    text = read_text(path)
+    questions = (
+        _read_json(text, path) if text.lstrip().startswith(("{", "[")) else _read_table(path)
+    )
+    if not questions:
+        raise InputError(f"{path} holds no questions")
+    if lone := next((question for question in questions if not question.passage.strip()), None):
+        raise InputError(f"{path}: the question {lone.text[:40]!r} has no article")
+    return questions
+
+
+def _read_json(text: str, path: Path) -> list[Question]:
+    return [
         question
-        for place, value in values
+        for place, value in decode(text, str(path))
         for exercise in (value if isinstance(value, list) else [value])
         for question in _questions(exercise, f"{path}, {place}")
     ]
-    if not questions:
-        raise InputError(f"{path} holds no questions")
-    return questions
 
 
 def _read_table(path: Path) -> list[Question]:
@@ -123,8 +129,6 @@ def _read_table(path: Path) -> list[Question]:
             "answers": [cells["answer"]] if cells.get("answer") else [],
         }
         questions += _questions(exercise, f"{path}, row {row.line}")
-    if not questions:
-        raise InputError(f"{path} holds no questions")
     return questions
 
 

@@ -71,10 +71,12 @@ class Finder:
         best = (first + np.argsort(-scores[first : last + 1], kind="stable")[:_PASSAGES]).tolist()
         return [shelf.passages[at] for at in best if scores[at] >= _CLOSE_PASSAGE * scores[best[0]]]
 
-    def sentence(self, question: str, passages: list[Passage]) -> Found | None:
-        """The one that answers, if any does."""
+    def sentence(
+        self, question: str, passages: list[Passage], besides: int | None = None
+    ) -> Found | None:
+        """The one that answers, if any does, besides the one at a place."""
         about = [p for p in passages if is_about(question, fold(self._shelf.text(p)))]
-        found = self._scored(question, about)
+        found = [one for one in self._scored(question, about) if one.place != besides]
         return found[0] if found and found[0].score >= self._threshold else None
 
     def asked_verbatim(self, question: str) -> list[Answer]:

@@ -34,6 +34,7 @@ def write(tmp_path, monkeypatch):
         ("0\t几点\t甲\t乙\r\n\r\n10\t几点\t九点\r\n", (False, True)),
         ("qid\ttext_a\ttext_b\tlabel\n7\t几点\t甲 乙\t0\n7\t几点\t九点\t1", (False, True)),
         ("几点\t甲 乙\t0\n几点\t九点\t1", (False, True)),
+        ("0.0\t几点\t甲 乙\n1.0\t几点\t九点", (False, True)),
         ("几点\t甲\t乙\n几点\t九点", ()),
         ("\t几点\t甲 乙\n\t几点\t九点", ()),
     ],
@@ -112,6 +113,7 @@ def test_a_users_multiple_choice_file(write, name, content):
     ("change", "cause"),
     [
         ({"answers": ["C"]}, "not the letter"),
+        ({"article": ""}, "article"),
         ({"options": []}, "needs its options"),
         ({"options": [["a"]]}, "2 to 26"),
     ],

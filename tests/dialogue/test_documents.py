@@ -99,6 +99,7 @@ def test_it_finds_the_answer(talk, knowledge, messages, quoted):
     [
         ("guide", "有停车场吗？"),
         ("guide", "馆长是谁？"),
+        ("guide", "成人票多少钱？|那停车呢？"),
         ("guide", "故宫博物院的门票多少钱？"),
         ("both", "红枫图书馆是哪年建的？"),
         ("both", "白鹭图书馆的馆长是谁？|红枫图书馆在哪里？|它是哪年建的？"),

@@ -11,7 +11,13 @@ from chatbot.dialogue.tracking import cues
 from chatbot.dialogue.tracking.content import content_runs, is_content, split_words
 from chatbot.dialogue.tracking.message import Message
 from chatbot.dialogue.tracking.naming import names_in
-from chatbot.dialogue.tracking.reading import POINTER, bare_question, quotation, whole_question
+from chatbot.dialogue.tracking.reading import (
+    POINTER,
+    bare_question,
+    contrasted,
+    quotation,
+    whole_question,
+)
 from chatbot.dialogue.tracking.state import State
 from chatbot.dialogue.world import World
 from chatbot.schema import Act
@@ -105,6 +111,10 @@ def _quote(question: str, state: State, store: Store, finder: Finder) -> Plan | 
         if (place := _introduction(wanted[1], finder.passages(wanted[1]), shelf)) is not None:
             return _quoting(place, shelf)
         question = f"{wanted[1]}是什么?"
+    if (
+        place := _beside(contrasted(state.turns[-1].content), state.reading.place, shelf)
+    ) is not None:
+        return _quoting(place, shelf)
     found = _follow_up(question, state, shelf, finder)
     return None if found is None else _quoting(found.place, shelf)
 
@@ -126,6 +136,16 @@ def _introduction(name: str, passages: list[Passage], shelf: Shelf) -> int | Non
     return next(iter(titled + headed + opening), None)
 
 
+def _beside(other: str, place: int | None, shelf: Shelf) -> int | None:
+    """After the price for adults, 那学生呢 asks for the sentence near it that speaks of students."""
+    if place is None or len(other) < 2 or names_in(other):
+        return None
+    heading, document = shelf.sentences[place].heading, shelf.document_at(place)
+    near = (place + step for step in (1, 0, 2, -1, -2) if place + step in document)
+    section = (at for at in near if shelf.sentences[at].heading == heading)
+    return next((at for at in section if other in fold(shelf.sentences[at].object)), None)
+
+
 def _follow_up(question: str, state: State, shelf: Shelf, finder: Finder) -> Found | None:
     """The document at hand comes first, unless the question names another's subject."""
     subject, earlier, place = state.reading
@@ -144,7 +164,9 @@ def _follow_up(question: str, state: State, shelf: Shelf, finder: Finder) -> Fou
         _names(question, p.document, document, shelf) for p in others
     ):
         return finder.sentence(question, anywhere)
-    if found := finder.sentence(question, at_hand):
+    # What was quoted about adults does not answer 那学生呢, unless it speaks of students too.
+    stale = contrasted(state.turns[-1].content) not in fold(shelf.sentences[place].object)
+    if found := finder.sentence(question, at_hand, place if stale else None):
         return found
     if subject in earlier or POINTER.search(bare_question(state.turns[-1].content)):
         known = fold(shelf.text(at_hand[0]))

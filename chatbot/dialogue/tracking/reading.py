@@ -45,18 +45,25 @@ def bare_question(text: str) -> str:
     return folded[filler.end() :] if filler else folded
 
 
+def contrasted(message: str) -> str:
+    """The 学生 of 那学生呢, which asks the last question again about something else."""
+    question = bare_question(message)
+    other = _AND_THAT.fullmatch(question)
+    return other[1] if other and not cues.WH.search(question) else ""
+
+
 def whole_question(state: State) -> str:
     """The user's last message, with what it points at or leaves out put back."""
     if not state.turns or state.turns[-1].role != "user":
         return ""
     question, (subject, earlier, _) = bare_question(state.turns[-1].content), state.reading
-    if earlier and (other := _AND_THAT.fullmatch(question)) and not cues.WH.search(question):
-        if subject in earlier and names_in(other[1]):
-            return earlier.replace(subject, other[1], 1)
+    if earlier and (other := contrasted(state.turns[-1].content)):
+        if subject in earlier and names_in(other):
+            return earlier.replace(subject, other, 1)
         # After 成人票多少钱, 那学生呢 is 学生多少钱.
         rest = earlier.replace(subject, "", 1)
         replaced = next(iter(content_runs(cues.WH.split(rest)[0])), "")
-        return (subject if subject in earlier else "") + rest.replace(replaced, other[1], 1)
+        return (subject if subject in earlier else "") + rest.replace(replaced, other, 1)
     subject = subject or state.topic or ""
     pointer = POINTER.search(question)
     # In 张三说他几岁, the question has its own subject.
