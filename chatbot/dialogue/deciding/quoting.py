@@ -137,7 +137,7 @@ def _introduction(name: str, passages: list[Passage], shelf: Shelf) -> int | Non
 
 
 def _beside(other: str, place: int | None, shelf: Shelf) -> int | None:
-    """After the price for adults, 那学生呢 asks for the sentence near it that speaks of students."""
+    """After the price for adults, 那学生呢 asks for a sentence near it about students."""
     if place is None or len(other) < 2 or names_in(other):
         return None
     heading, document = shelf.sentences[place].heading, shelf.document_at(place)
