@@ -9,6 +9,7 @@ import pytest
 import uvicorn
 
 from chatbot.chatlog import ChatLog
+from chatbot.dialogue.tracking.state import Bookmark
 from chatbot.schema import Reply
 from chatbot.serve.chat import Chat
 from chatbot.serve.library import Library
@@ -54,7 +55,9 @@ class ScriptedTalk:
         self.store, self.goal = store, goal
         named = [subject for text in texts for subject in store.subjects if subject in text]
         said = [fact for fact in store.facts if any(fact.object in text for text in texts)]
-        self.state = SimpleNamespace(topic=named[-1] if named else None, said=said, visited=named)
+        self.state = SimpleNamespace(
+            topic=named[-1] if named else None, said=said, visited=named, reading=Bookmark()
+        )
 
     def send(self, text, unlike=()):
         if text == "坏掉":
