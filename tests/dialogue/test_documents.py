@@ -65,6 +65,7 @@ def test_a_reply_quotes_the_sentence_and_says_where_it_stands(talk):
         ("guide", "几点开门", "九点"),
         ("guide", "坐什么车能到？", "十二路"),
         ("guide", "开放时间", "九点"),
+        ("guide", "wifi密码是多少？|几点关门？", "五点"),
         ("guide", "成人票多少钱？|那学生呢？", "半价"),
         ("guide", "成人票多少钱？|还有呢", "半价"),
         ("guide", f"介绍一下{TITLE}", SENTENCES[0][1]),

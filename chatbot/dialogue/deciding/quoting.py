@@ -152,7 +152,8 @@ def _follow_up(question: str, state: State, shelf: Shelf, finder: Finder) -> Fou
     anywhere = finder.passages(question)
     if place is None:
         left = subject or (fold(state.topic) if state.topic else "")
-        if left and not names_in(question) and not finder.store.answers:
+        # A lone document has no neighbour to be mistaken for.
+        if left and len(shelf.documents) > 1 and not names_in(question):
             anywhere = [p for p in anywhere if _may_leave(question, left, "", p, shelf)]
         return finder.sentence(question, anywhere)
     document = shelf.document_at(place)
