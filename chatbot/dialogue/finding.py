@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 from torch import Tensor
@@ -19,19 +19,14 @@ from knowledge.fact import Answer
 from knowledge.text import search_terms
 
 _ASKING = re.compile(rf"什么时[候间]|{cues.WH.pattern}|哪[里儿些]|{cues.PARTICLE}\W*$")
-_PASSAGES = 3
+_SHARES = (1.0, 0.35, 0.25)
+"""Of `_CHARACTERS_READ`, for each passage that is read."""
 _CLOSE_PASSAGE = 0.75
 """A further passage is read if it has this share of the best one's BM25 score."""
 _CHARACTERS_READ = 900
 _LONGEST_READ = 140
 _COMPARED = 100
 _RELATED = 0.55
-
-
-class Found(NamedTuple):
-    place: int
-    score: float
-    passage: Passage
 
 
 def keywords(question: str) -> str:
@@ -48,7 +43,7 @@ class Finder:
             raise InputError(
                 "M-TCN answers multiple-choice questions, and cannot select for a chat"
             )
-        self.store, self._shelf = store, store.shelf
+        self._shelf = store.shelf
         self._selector, self._simbert = selector, simbert
         dev = selector.description["origin"]["dev"]
         self._threshold, self._sure = dev["threshold"], dev["sure"]
@@ -68,16 +63,21 @@ class Finder:
             if within is None
             else map(shelf.passage_number, (within[0], within[-1]))
         )
-        best = (first + np.argsort(-scores[first : last + 1], kind="stable")[:_PASSAGES]).tolist()
+        best = (
+            first + np.argsort(-scores[first : last + 1], kind="stable")[: len(_SHARES)]
+        ).tolist()
         return [shelf.passages[at] for at in best if scores[at] >= _CLOSE_PASSAGE * scores[best[0]]]
 
     def sentence(
         self, question: str, passages: list[Passage], besides: int | None = None
-    ) -> Found | None:
-        """The one that answers, if any does, besides the one at a place."""
+    ) -> int | None:
+        """The place of the one that answers, if any does, besides the one at a given place."""
         about = [p for p in passages if is_about(question, fold(self._shelf.text(p)))]
-        found = [one for one in self._scored(question, about) if one.place != besides]
-        return found[0] if found and found[0].score >= self._threshold else None
+        scores = self._scored(question, about)
+        best = max(
+            (place for place in scores if place != besides), key=scores.__getitem__, default=None
+        )
+        return best if best is not None and scores[best] >= self._threshold else None
 
     def asked_verbatim(self, question: str) -> list[Answer]:
         return self._answers.get(_letters(question), [])
@@ -101,25 +101,17 @@ class Finder:
         [[score]] = self._selector.score([Question(question, (row,), passage=f"{row}\n{rows}")])
         return answers if score >= self._sure else []
 
-    def _scored(self, question: str, passages: list[Passage]) -> list[Found]:
-        """The likeliest sentences of the passages with the selector's scores, the best first."""
-        shares = [1.0, 0.35, 0.25]
+    def _scored(self, question: str, passages: list[Passage]) -> dict[int, float]:
+        """The selector's scores for the passages' likeliest sentences, by their places."""
         chosen = [
             list(self._shortlist(question, p, share))
-            for p, share in zip(passages, shares, strict=False)
+            for p, share in zip(passages, _SHARES, strict=False)
         ]
         asked = [
             Question(question, tuple(map(self._as_read, places)), passage=self._shelf.text(passage))
             for passage, places in zip(passages, chosen, strict=True)
         ]
-        found = [
-            Found(place, score, passage)
-            for passage, places, scores in zip(
-                passages, chosen, self._selector.score(asked), strict=True
-            )
-            for place, score in zip(places, scores, strict=True)
-        ]
-        return sorted(found, key=lambda one: -one.score)
+        return dict(zip(chain(*chosen), chain(*self._selector.score(asked)), strict=True))
 
     def _as_read(self, place: int) -> str:
         sentence = self._shelf.sentences[place]

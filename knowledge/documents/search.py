@@ -1,6 +1,5 @@
 """BM25 over characters and their pairs."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
@@ -17,7 +16,7 @@ class Bm25:
         # Numbers take far less memory than a string for each occurrence. No text is left empty.
         numbers: dict[str, int] = defaultdict(count().__next__)
         rows = [[numbers[term] for term in search_terms(text) or [""]] for text in texts]
-        self._numbers, self._count = dict(numbers), len(rows)
+        self._numbers = dict(numbers)
         self._index = bm25s.BM25()
         self._index.index((rows, self._numbers), show_progress=False)
 
@@ -29,11 +28,3 @@ class Bm25:
         """The places of the texts that share most with the query, the best first."""
         scores = self.scores(query)
         return [int(place) for place in np.argsort(-scores, kind="stable")[:most] if scores[place]]
-
-    def rarity(self, term: str) -> float:
-        """Its inverse document frequency: above 0, and highest for a term that no text has."""
-        holders = 0
-        if (number := self._numbers.get(term)) is not None:
-            starts = self._index.scores["indptr"]
-            holders = int(starts[number + 1] - starts[number])
-        return math.log1p((self._count - holders + 0.5) / (holders + 0.5))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from chatbot.dialogue.deciding import doubts, social
-from chatbot.dialogue.finding import Finder, Found
+from chatbot.dialogue.finding import Finder
 from chatbot.dialogue.phrasebook import expresses
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.tracking import cues
@@ -115,8 +115,8 @@ def _quote(question: str, state: State, store: Store, finder: Finder) -> Plan | 
         place := _beside(contrasted(state.turns[-1].content), state.reading.place, shelf)
     ) is not None:
         return _quoting(place, shelf)
-    found = _follow_up(question, state, shelf, finder)
-    return None if found is None else _quoting(found.place, shelf)
+    place = _follow_up(question, state, shelf, finder)
+    return None if place is None else _quoting(place, shelf)
 
 
 def _introduction(name: str, passages: list[Passage], shelf: Shelf) -> int | None:
@@ -146,7 +146,7 @@ def _beside(other: str, place: int | None, shelf: Shelf) -> int | None:
     return next((at for at in section if other in fold(shelf.sentences[at].object)), None)
 
 
-def _follow_up(question: str, state: State, shelf: Shelf, finder: Finder) -> Found | None:
+def _follow_up(question: str, state: State, shelf: Shelf, finder: Finder) -> int | None:
     """The document at hand comes first, unless the question names another's subject."""
     subject, earlier, place = state.reading
     anywhere = finder.passages(question)
@@ -167,7 +167,7 @@ def _follow_up(question: str, state: State, shelf: Shelf, finder: Finder) -> Fou
         return finder.sentence(question, anywhere)
     # What was quoted about adults does not answer 那学生呢, unless it speaks of students too.
     stale = contrasted(state.turns[-1].content) not in fold(shelf.sentences[place].object)
-    if found := finder.sentence(question, at_hand, place if stale else None):
+    if (found := finder.sentence(question, at_hand, place if stale else None)) is not None:
         return found
     if subject in earlier or POINTER.search(bare_question(state.turns[-1].content)):
         known = fold(shelf.text(at_hand[0]))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from chatbot.command import printable
 from chatbot.study.reporting.agreement import Agreement
 from chatbot.study.reporting.analysis import CriterionResult
 from chatbot.study.reporting.diversity import Diversity
@@ -25,11 +26,6 @@ class Table:
     notes: list[str]
     labels: int
     """How many columns at the left hold names rather than figures."""
-
-
-def printable(text: str) -> str:
-    """Without line breaks, or control characters that a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def table(
