@@ -20,14 +20,20 @@ test: .venv/.installed-dev browser
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.speed
 
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.installed: pyproject.toml
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 15))" \
+	|| { echo "This needs Python 3.15 or later: make PYTHON=/path/to/python3.15"; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(if $(CPU),$(BIN)/python -m pip install -c constraints.txt torch --index-url $(CPU_INDEX))
-	$(BIN)/python -m pip install -c constraints.txt -e .
+	@$(BIN)/python -m pip install -q --only-binary :all: opencc 2>/dev/null \
+	|| command -v $(firstword $(CXX)) >/dev/null \
+	|| { echo "opencc has no wheel for this Python and must be compiled, but there is no C++ compiler ($(CXX))."; \
+	     echo "Install one (apt install g++, or xcode-select --install), then run make again."; exit 1; }
+	$(if $(CPU),$(BIN)/python -m pip install torch --index-url $(CPU_INDEX))
+	$(BIN)/python -m pip install -e .
 	touch $@
 
 .venv/.installed-dev: .venv/.installed
-	$(BIN)/python -m pip install -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m pip install -e '.[dev]'
 	touch $@
 
 # The page's tests drive the system's Chromium, or the browser that CHROMIUM names.

@@ -74,7 +74,7 @@ def measure(path: Path, count: int) -> None:
     all_ready = link_ready + _seconds(store.prepare)
     names = random.Random(1).choices(list(store.subjects), k=LOOKUPS + 1)
     link = _seconds(lambda: [store.link(f"请问{name}的价格是多少？") for name in names[1:]])
-    path_time = _seconds(lambda: list(map(store.path, names, names[1:])))
+    path_time = _seconds(lambda: list(map(store.path, names, names[1:], strict=False)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak >> (20 if sys.platform == "darwin" else 10)
     print(

@@ -66,7 +66,7 @@ class Database:
     def _connect(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(
-                sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)
+                sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
             ) as connection:
                 connection.row_factory = sqlite3.Row
                 connection.execute("PRAGMA foreign_keys = ON")

@@ -68,7 +68,7 @@ def test_dbqa_gives_a_score_for_each_line_whatever_its_label(tmp_path, capsys):
     path.write_text("\n".join(rows), encoding="utf-8")
     evaluate("dbqa", input=path)
     unlabelled = capsys.readouterr().out
-    path.write_text("\n".join(map("{}\t{}".format, "010", rows)), encoding="utf-8")
+    path.write_text("\n".join(map("{}\t{}".format, "010", rows, strict=False)), encoding="utf-8")
     evaluate("dbqa", input=path, output=output)
     assert output.read_text() == unlabelled
     wrong, right, _ = map(float, unlabelled.split())

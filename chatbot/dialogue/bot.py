@@ -102,7 +102,7 @@ class Chatbot:
 
     def conversation(
         self, goal: str | Goal | None = None, history: Iterable[Mapping[str, str]] | None = None
-    ) -> "Conversation":
+    ) -> Conversation:
         """Begin a conversation, or take one up after its history, which either role may start."""
         aim = self._goal(goal) if isinstance(goal, str) else goal
         turns = [_turn(entry, number) for number, entry in enumerate(history or (), start=1)]

@@ -34,7 +34,7 @@ class Kind(Enum):
         self.nouns = nouns
         self.attributes = re.compile(attributes)
 
-    def is_like(self, other: "Kind") -> bool:
+    def is_like(self, other: Kind) -> bool:
         """A thing of no clear kind may be anything but a person."""
         pair = {self, other}
         return len(pair) == 1 or (Kind.THING in pair and Kind.PERSON not in pair)

@@ -44,12 +44,12 @@ class Quantity(NamedTuple):
     amount: float
     dimension: str
 
-    def fits(self, other: "Quantity") -> bool:
+    def fits(self, other: Quantity) -> bool:
         """Whether the two can be compared. A bare number can stand for any measure."""
         pair = {self.dimension, other.dimension}
         return len(pair) == 1 or PLAIN in pair or pair == {DATE, "years"}
 
-    def agrees_with(self, other: "Quantity") -> bool:
+    def agrees_with(self, other: Quantity) -> bool:
         """Dates agree as far as both go: 1993年 with 1993年7月."""
         if DATE not in (self.dimension, other.dimension):
             return abs(self.amount - other.amount) < 1e-9

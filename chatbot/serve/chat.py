@@ -26,7 +26,7 @@ class Scene:
     exchanges: list[Exchange]
     scores: dict[tuple[int | None, str], int]
     """By turn and criterion; the turn is None for the whole conversation."""
-    talk: "Conversation"
+    talk: Conversation
     warnings: list[str]
     candidates: tuple[Candidate, ...] = ()
     """For the last reply. They are not logged, so a restart forgets them."""

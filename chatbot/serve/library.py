@@ -29,11 +29,11 @@ _FILE_NAME_CHARACTERS = 60  # At four bytes each, this fits any file system.
 class Edition:
     """A bot with one version of some knowledge, and how the log names that version."""
 
-    bot: "Chatbot"
+    bot: Chatbot
     knowledge: dict[str, Any]
 
     @classmethod
-    def of(cls, bot: "Chatbot", origin: str, paths: Sequence[Path]) -> "Edition":
+    def of(cls, bot: Chatbot, origin: str, paths: Sequence[Path]) -> Edition:
         digest = hashlib.sha256()
         for fact in bot.store:
             digest.update(ascii(tuple(fact)).encode())
@@ -47,7 +47,7 @@ class Edition:
 
 
 class Library:
-    def __init__(self, load: Callable[[], "Chatbot"], paths: Sequence[Path], uploads: Path) -> None:
+    def __init__(self, load: Callable[[], Chatbot], paths: Sequence[Path], uploads: Path) -> None:
         """`load` makes the bot from `paths`, or from the starter graph if there are none."""
         self._origin = "owner" if paths else "starter"
         self._paths = [path.expanduser().absolute() for path in paths or [STARTER_GRAPH]]

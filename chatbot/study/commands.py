@@ -23,7 +23,7 @@ app = typer.Typer(
 
 HOST, PORT = "127.0.0.1", 7870
 Format = Literal["csv", "dialogues", "markdown", "latex", "html", "json"]
-_SUFFIXES: "dict[Format, Suffix]" = {
+_SUFFIXES: dict[Format, Suffix] = {
     "csv": "csv",
     "dialogues": "jsonl",
     "markdown": "md",
@@ -155,7 +155,7 @@ def export(
     (output.write_bytes if output else sys.stdout.buffer.write)(text.encode())
 
 
-def _suffix(format: Format | None, output: Path | None) -> "Suffix":
+def _suffix(format: Format | None, output: Path | None) -> Suffix:
     if format or output is None:
         return _SUFFIXES[format or "csv"]
     for suffix in _SUFFIXES.values():
@@ -166,7 +166,7 @@ def _suffix(format: Format | None, output: Path | None) -> "Suffix":
     )
 
 
-def _report(study: str | None, ratings: Path | None, lower: list[str] | None) -> "Report":
+def _report(study: str | None, ratings: Path | None, lower: list[str] | None) -> Report:
     from chatbot.study.records import Records
     from chatbot.study.reporting.report import report_on_file, report_on_study
     from chatbot.study.shelf import open_study
@@ -180,7 +180,7 @@ def _report(study: str | None, ratings: Path | None, lower: list[str] | None) ->
     return report_on_study(Records(open_study(study)))
 
 
-def _print_status(study: "Study") -> None:
+def _print_status(study: Study) -> None:
     from chatbot.study.reporting.formats import print_tables
     from chatbot.study.status import status_table
     from chatbot.study.store import OWNER

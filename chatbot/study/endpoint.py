@@ -44,7 +44,7 @@ class Endpoint:
         response = self._post((self._system.parameters or {}) | request)
         try:
             text = response.json()["choices"][0]["message"]["content"].strip()
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             text = ""
         # A reasoning model's notes are not part of its reply.
         text = text.rpartition("</think>")[2].strip()

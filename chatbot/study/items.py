@@ -76,7 +76,7 @@ class Item:
         return _JSON.dump_json(self).decode()
 
     @staticmethod
-    def from_json(text: str) -> "Item":
+    def from_json(text: str) -> Item:
         return _JSON.validate_json(text)
 
 

@@ -30,7 +30,7 @@ def table(replies: Mapping[str, Sequence[str]], rows: Sequence[Row]) -> str:
     above = None
     for name, texts in replies.items():
         ours = [words(text) for text in texts]
-        shared, total = np.array([*map(metrics.character_overlap, ours, theirs)]).T
+        shared, total = np.array([*map(metrics.character_overlap, ours, theirs, strict=False)]).T
         f1 = 2 * _resampled(shared, total)
         chosen = np.array(selections(texts, rows))
         lines.append(

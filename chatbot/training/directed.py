@@ -40,7 +40,7 @@ def kdconv_examples(messages: Sequence[kdconv.Message]) -> Iterator[Dialogue]:
         if len(text) > _LONGEST or text.endswith("？"):
             continue
         said = [*(message.text for message in messages[:index][-2:]), text]
-        turns = tuple(map(Turn, _ROLES[-len(said) :], said))
+        turns = tuple(map(Turn, _ROLES[-len(said) :], said, strict=False))
         facts = tuple(fact._replace(subject=spoken(fact.subject)) for fact in facts)
         topics = tuple(dict.fromkeys(fact.subject for fact in facts))
         if example := _directed(Dialogue(topics, (), facts, turns), len(turns) - 1):

@@ -33,7 +33,7 @@ _LAYER_PARTS = {
 
 
 @torch.no_grad()
-def bert_from(
+def bert_from[B: Bert](
     kind: type[B], settings: BertSettings, training: TrainingSettings, texts: Iterable[str]
 ) -> B:
     """A BERT with the first layers and the commonest Chinese words of the pretrained one."""
@@ -91,7 +91,7 @@ def embedded_from(
     return model
 
 
-def continued(kind: type[M], settings: Settings, folder: str) -> M:
+def continued[M: Model](kind: type[M], settings: Settings, folder: str) -> M:
     """A model under these settings, with the vocabulary and weights of one already trained."""
     earlier = kind.load(in_home(folder))
     model = kind.build(settings, earlier.vocabulary)

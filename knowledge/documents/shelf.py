@@ -43,7 +43,7 @@ class Shelf:
         ]
 
     @cached_property
-    def index(self) -> "Bm25":
+    def index(self) -> Bm25:
         """Of the passages."""
         from knowledge.documents.search import Bm25
 

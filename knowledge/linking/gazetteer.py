@@ -76,7 +76,7 @@ class _Span(Protocol):
 Span = TypeVar("Span", bound=_Span)
 
 
-def longest_first(spans: Iterable[Span]) -> list[Span]:
+def longest_first[Span: _Span](spans: Iterable[Span]) -> list[Span]:
     """Spans that do not overlap, in the text's order. Of two equally long, the first given wins."""
     taken: set[int] = set()
     kept = []

@@ -26,7 +26,9 @@ class Lexicon:
         words = fields[::3]
         self.counts = dict(zip(words, map(int, fields[1::3]), strict=True))
         tags: dict[str, str] = {}
-        self.tags = dict(zip(words, map(tags.setdefault, fields[2::3], fields[2::3]), strict=True))
+        self.tags = dict(
+            zip(words, map(tags.setdefault, fields[2::3], fields[2::3], strict=False), strict=True)
+        )
         self._log_total = math.log(sum(self.counts.values()))
 
     def score(self, count: float) -> float:

@@ -46,7 +46,7 @@ class _Candidate(NamedTuple):
 
 
 class Linker:
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
         self._predicates = {fold(spoken(predicate)) for predicate in store.predicates}
         groups = map(store.with_predicate, filter(is_alias_predicate, store.predicates))

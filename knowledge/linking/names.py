@@ -99,7 +99,10 @@ class Names:
         for sound in sounds(key):
             for start, end in gazetteer.find(sound):
                 typed = key[start:end]
-                slips = {name: sum(map(str.__ne__, typed, name)) for name in keys[sound[start:end]]}
+                slips = {
+                    name: sum(map(str.__ne__, typed, name, strict=False))
+                    for name in keys[sound[start:end]]
+                }
                 fewest = min(slips.values())
                 if 0 < fewest < len(typed) / 2:
                     nearest = [name for name in slips if slips[name] == fewest]

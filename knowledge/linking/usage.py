@@ -92,7 +92,7 @@ class Usage(NamedTuple):
     after: str
 
     @classmethod
-    def of(cls, folded: str, start: int, end: int) -> "Usage":
+    def of(cls, folded: str, start: int, end: int) -> Usage:
         return cls(
             folded[max(0, start - WINDOW) : start], folded[start:end], folded[end : end + WINDOW]
         )

@@ -192,7 +192,7 @@ class _Reader:
                 self.layouts["KdConv dialogues"] = None
                 used = (attr for turn in dialogue["messages"] for attr in turn.get("attrs", ()))
                 triples = [(attr["name"], attr["attrname"], attr["attrvalue"]) for attr in used]
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             raise self._refusal(where, "the dialogue's facts are not triples") from None
         for triple in triples:
             self._add_triple(list(triple), where, 0)

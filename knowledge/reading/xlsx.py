@@ -142,7 +142,7 @@ class Workbook:
         try:
             moment = from_excel(float(value), self._epoch, is_timedelta_format(number_format))
             return show_date(moment, number_format)
-        except (OverflowError, ValueError):  # 20240105 in a date column, which Excel shows as ####
+        except OverflowError, ValueError:  # 20240105 in a date column, which Excel shows as ####
             return value
 
     def _spread(self, merges: list[tuple[int, ...]], rows: list[Row], source: str) -> None:

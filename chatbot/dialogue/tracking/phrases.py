@@ -30,7 +30,7 @@ class Phrase:
     text: str
     names: tuple[Name, ...] = ()
 
-    def __add__(self, other: "Phrase") -> "Phrase":
+    def __add__(self, other: Phrase) -> Phrase:
         return Phrase(f"{self.text},{other.text}", self.names + other.names)
 
     def around(self, index: int) -> tuple[str, str]:
@@ -43,7 +43,7 @@ class Phrase:
         words = (ENTITY if i == index else name.typed for i, name in enumerate(self.names))
         return re.sub(ENTITY, lambda _: next(words), self.text)
 
-    def naming(self, start: int, end: int, name: Name) -> "Phrase":
+    def naming(self, start: int, end: int, name: Name) -> Phrase:
         """The phrase with a stretch of its text made into a name."""
         before, after = self.text[:start], self.text[end:]
         kept_after = self.names[len(self.names) - after.count(ENTITY) :]
@@ -51,17 +51,17 @@ class Phrase:
             before + ENTITY + after, (*self.names[: before.count(ENTITY)], name, *kept_after)
         )
 
-    def renaming(self, index: int, name: Name) -> "Phrase":
+    def renaming(self, index: int, name: Name) -> Phrase:
         return replace(self, names=(*self.names[:index], name, *self.names[index + 1 :]))
 
-    def cut(self, start: int, end: int | None = None) -> "Phrase":
+    def cut(self, start: int, end: int | None = None) -> Phrase:
         skipped, text = self.text[:start].count(ENTITY), self.text[start:end]
         return Phrase(text, self.names[skipped : skipped + text.count(ENTITY)])
 
     def is_question(self) -> bool:
         return "?" in self.text or bool(cues.QUESTION.search(cues.NOT_ASKING.sub("", self.text)))
 
-    def without_fillers(self) -> "Phrase":
+    def without_fillers(self) -> Phrase:
         filler = cues.FILLER.match(self.text)
         return self.cut(filler.end()) if filler else self
 

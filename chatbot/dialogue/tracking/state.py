@@ -70,7 +70,7 @@ class State:
                 return
             yield group
 
-    def focusing(self, groups: Iterable[Group]) -> "State":
+    def focusing(self, groups: Iterable[Group]) -> State:
         """The last of the groups becomes the topic."""
         focus = self.focus
         for group in groups:
