@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from nltk.translate.bleu_score import brevity_penalty
 from nltk.util import ngrams
@@ -62,7 +62,9 @@ def best_threshold(scores: Sequence[float], alike: Sequence[bool]) -> float:
     for score, label in zip(scores, alike, strict=True):
         gains[score] += 1 if label else -1
     falling = sorted(gains, reverse=True)
-    return max(zip(accumulate(gains[score] for score in falling), falling, strict=True))[1]
+    # Halfway to the next score, so that rounding cannot move a pair across it.
+    cuts = [(high + low) / 2 for high, low in pairwise([*falling, falling[-1]])]
+    return max(zip(accumulate(gains[score] for score in falling), cuts, strict=True))[1]
 
 
 def ranking_figures(

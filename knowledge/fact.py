@@ -14,6 +14,25 @@ class Fact(NamedTuple):
     object: str
 
 
+class Header(NamedTuple):
+    """What the cells of one table share."""
+
+    title: str
+    labels: tuple[str, ...]
+    naming: tuple[str, ...]
+    """The label of the column that names a row, then of any that tell namesakes apart."""
+    source: str
+
+
+class Cell(Fact):
+    """A cell of a table with a row for each thing."""
+
+    header: Header
+    row: int
+    name: str
+    """The subject, without what tells it from its namesakes."""
+
+
 class Sentence(Fact):
     """A document's title, the heading or page where a sentence stands, and that sentence."""
 

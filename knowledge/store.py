@@ -13,6 +13,7 @@ from knowledge.linking.gazetteer import VALUE_SPELLING, Gazetteer, longest_first
 from knowledge.linking.linker import Linker, Mention
 from knowledge.linking.names import is_alias_predicate
 from knowledge.paths import shortest_path
+from knowledge.table import Table, tables_of
 from knowledge.text import fold, spoken
 from knowledge.values import split_values
 
@@ -34,9 +35,8 @@ class Store:
 
     def __init__(self, facts: Iterable[Fact]) -> None:
         given = list(facts)
-        self.facts: Sequence[Fact] = tuple(
-            dict.fromkeys(fact for fact in given if not isinstance(fact, (Sentence, Answer)))
-        )
+        self._triples = [fact for fact in given if not isinstance(fact, (Sentence, Answer))]
+        self.facts: Sequence[Fact] = tuple(dict.fromkeys(self._triples))
         """The triples. Documents and ready answers are searched in ways of their own."""
         self.shelf = Shelf(fact for fact in given if isinstance(fact, Sentence))
         self.answers = tuple(dict.fromkeys(fact for fact in given if isinstance(fact, Answer)))
@@ -53,6 +53,11 @@ class Store:
 
     def __iter__(self) -> Iterator[Fact]:
         return chain(self.facts, self.answers, self.shelf.sentences)
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        """The triples as the tables that they were read from, and one of all the others."""
+        return tables_of(self._triples, lambda value: bool(self._named(value)))
 
     def prepare(self) -> None:
         """Build every index now, so that no turn has to wait for one."""

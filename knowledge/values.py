@@ -21,6 +21,11 @@ _ABBREVIATION = re.compile(r"(?<![A-Za-z])[A-Za-z]{1,2}/[A-Za-z]{1,2}(?![A-Za-z]
 _SPACED_WORDS = re.compile(rf"[{HAN}]{{2,4}}(?:[ \u3000]+[{HAN}]{{2,4}})+")
 _CLAUSE = re.compile(r"[是了很但]|非常|位于|可以|而且|因为|适合")
 _FOREIGN_NAME = re.compile("[·•・]")
+_TRUTHS = dict.fromkeys("是 有 √ ✓ ✔ 可 可以 能 支持 需要 含 提供 yes y true".split(), True)  # noqa: SIM905
+_TRUTHS |= dict.fromkeys(
+    "否 无 没有 × ✗ ✘ 不是 不可 不可以 不能 不支持 不需要 不含 不提供 no n false".split(),  # noqa: SIM905
+    False,
+)
 _ASCII_DATE = re.compile(r"[A-Z][a-z]+\.? \d{1,2}, ?\d{4}")
 
 
@@ -56,3 +61,8 @@ def _is_item(text: str, has_commas: bool) -> bool:
     if has_commas:
         return len(text) <= _LONGEST_BETWEEN_COMMAS and not _CLAUSE.search(text)
     return len(text) <= _LONGEST_ITEM
+
+
+def truth(value: str) -> bool | None:
+    """Whether a cell says yes or no, if it says just that."""
+    return _TRUTHS.get(value.strip().lower())

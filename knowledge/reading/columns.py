@@ -21,15 +21,16 @@ _THING = re.compile(
     "电影|影片|[商产展藏菜饮作物]品|景[点区]|人物|文物|图书|歌曲|茶叶?|课程|[员职]工|film|movie|product|item|book"
 )
 _NAME_OF = re.compile(f".+(?:名称|姓名|name|title)|(?:{_THING.pattern})名字?")
-_QUESTION = re.compile("(?:常见|标准|[用客]户)?问题?(?:描述|内容)?|提问|标准问法|questions?|q")
+_QUESTION = re.compile("(?:常见|标准|[用客]户|顾客)?问题?(?:描述|内容)?|提问|标准问法|questions?|q")
 _ANSWER = re.compile("(?:标准|参考)?(?:答案?|[回解]答|答复|回复)(?:内容)?|answers?|a")
 _ROW_NUMBER = re.compile(r"序号?|行号|no|index|#|unnamed0")
 _NEVER_NAME = re.compile(
-    r"(?:.*[^\x00-\x7f]|.*(?:item|product|film|movie))?(?:id|sku|code)|.*(?:[编货型学工]号|[编代条]码|日期|时间)"
+    r"(?:.*[^\x00-\x7f]|.*(?:item|product|film|movie))?(?:id|sku|code)|.*(?:[编货学工]号|[编代条]码|日期|时间)"
     r"|.*(?:类[别型目]?|系列)|排名|category|type|genre|date"
 )
+_MODEL = re.compile(".*(?:型号|车次|航班|班号|房号|机型)(?:信息|号)?|model")
 _NUMBER = re.compile(r"[-+¥￥$]?\d[\d.,:/ -]*[%元年]?")
-_LONGEST_NAME = 20
+_NO_NAME = re.compile(r"^\d|[、，。]|.{21}")
 _ROLE = re.compile(".*(?:导演|主演|作者|编剧)")
 COMMON_ATTRIBUTE = re.compile(
     r".{0,4}(?:导演|主演|作者|编剧|类[型别]|年[份代龄]|时间|日期|地[址点区]|[产生]地|价格?|门票|电话|评分"
@@ -100,38 +101,29 @@ def name_column(labels: Sequence[str], sample: Sequence[Sequence[str]]) -> int:
     """The column of a wide table that names each row's subject."""
     if asked := question_columns(labels):
         return asked[0]
-
-    def holds_words(index: int) -> bool:
-        cells = [row[index] for row in sample if row[index]]
-        return not sample or 2 * sum(map(is_number, cells)) < len(cells)
-
-    wordy = [
-        index
-        for index, label in enumerate(labels)
-        if not (is_row_number(label) or _NEVER_NAME.fullmatch(_plain(label))) and holds_words(index)
-    ]
-    if wordy and _THING.fullmatch(_plain(labels[wordy[0]])):
-        return wordy[0]
-    plain = {i: _plain(label) for i, label in enumerate(labels)}
-    usable = {i: p for i, p in plain.items() if not (is_alias_predicate(p) or _is_initial(p))}
-    for rule in (_NAME, _SUBJECT, _NAME_OF, _THING):
-        if found := [index for index, label in usable.items() if rule.fullmatch(label)]:
-            return _most_particular(found, labels, sample)
-    if wordy:
-        return _most_particular(wordy, labels, sample)
-    return next((i for i, label in enumerate(labels) if label and not is_row_number(label)), 0)
+    return max(range(len(labels)), key=lambda index: _name_merit(index, labels, sample))
 
 
-def _most_particular(
-    found: list[int], labels: Sequence[str], sample: Sequence[Sequence[str]]
-) -> int:
-    """The first column, unless it only groups the rows that the next names: 部门, then 同事."""
-    if len(found) < 2 or COMMON_ATTRIBUTE.fullmatch(_plain(labels[found[1]])):
-        return found[0]
-    groups, members = ([row[index] for row in sample] for index in found[:2])
-    are_names = all(0 < len(cell) <= _LONGEST_NAME and not cell[0].isdigit() for cell in members)
-    is_finer = len(set(groups)) < len(set(members)) == len(members)
-    return found[1] if are_names and is_finer else found[0]
+def _name_merit(index: int, labels: Sequence[str], sample: Sequence[Sequence[str]]) -> float:
+    """Names are short words, fill their column, differ from each other and stand to the left."""
+    label, cells = _plain(labels[index]), [row[index] for row in sample if row[index]]
+    if is_row_number(label) or is_alias_predicate(label):
+        return -9
+    merit = -0.2 * min(index, 4)
+    if is_name_label(label) and not _is_initial(label):
+        merit += 1.1 if _THING.fullmatch(label) else 1.2 if _NAME_OF.fullmatch(label) else 1.6
+    elif _MODEL.fullmatch(label):
+        merit += 0.9
+    elif label.endswith("型") and not label.endswith("类型"):  # 房型, 车型
+        merit += 0.3
+    elif _NEVER_NAME.fullmatch(label) or COMMON_ATTRIBUTE.fullmatch(label):
+        merit -= 0.9
+    if not sample:
+        return merit
+    variety = len(set(cells)) / len(sample)
+    unlike = sum(is_number(cell) or bool(_NO_NAME.search(cell)) for cell in cells)
+    doubt = 0 if merit > 0 else 1.5 * unlike
+    return merit + variety**0.5 + (5 * len(cells) - doubt) / len(sample)
 
 
 def _is_initial(label: str) -> bool:

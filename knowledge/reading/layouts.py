@@ -7,7 +7,7 @@ from sys import intern
 
 from knowledge.fact import Fact
 from knowledge.reading import columns
-from knowledge.reading.namesakes import tell_apart
+from knowledge.reading.naming import table_cells
 from knowledge.reading.rows import Reading, Row
 from knowledge.reading.tables import SAMPLE_ROWS, NoTableError, Table, find_table
 
@@ -139,8 +139,8 @@ def _read_wide(table: Table) -> Reading:
             reading.skipped.append(f"row {row.line}: no name")
         else:
             raise table.refusal(row, f"the name ({labels[name]}) is empty; write it in every row")
-    for subject, record in zip(tell_apart(names, list(map(dict, records))), records, strict=True):
-        reading.facts += [Fact(subject, label, value) for label, value in record]
+    shown = [label for label in labels if not columns.is_row_number(label)]
+    reading.facts += table_cells(table.source, shown, labels[name], names, records)
     return reading
 
 

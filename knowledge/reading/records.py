@@ -10,7 +10,7 @@ from knowledge.fact import Fact
 from knowledge.reading import columns
 from knowledge.reading.json_values import MAX_DEPTH, Item, Repeated, decode, too_deep
 from knowledge.reading.layouts import read_rows
-from knowledge.reading.namesakes import tell_apart
+from knowledge.reading.naming import tell_apart
 from knowledge.reading.rows import Reading, Row, clean
 from knowledge.reading.tables import SAMPLE_ROWS
 from knowledge.text import unsegment
