@@ -61,14 +61,6 @@ class GeneratorSettings(StackSettings):
         return self
 
 
-class MatcherSettings(StackSettings):
-    """The limits are in characters."""
-
-    max_question: PositiveInt = 40
-    max_predicate: PositiveInt = 14
-    max_value: PositiveInt = 6
-
-
 class BertSettings(StackSettings):
     """The limit is in tokens."""
 
@@ -86,6 +78,11 @@ class RankerSettings(BertSettings):
     """Of the head on [CLS]."""
     recurrent: PositiveInt = 64
     """Of each direction of the BiLSTM head."""
+
+
+class ParserSettings(BertSettings):
+    glance: PositiveInt = 4
+    """After this many layers, a chat drops the options that are clearly not meant."""
 
 
 class BertSelectorSettings(BertSettings):
@@ -178,6 +175,15 @@ class RankerData(Settings):
     """The folder of the generator to sample from, if not the shipped one."""
 
 
+class ParserData(Settings):
+    draws: PositiveInt = 2
+    """How many times an epoch has each written talk, each time with other changes and options."""
+    corpus_draws: NonNegativeInt = 1
+    """The same for the corpora that are found."""
+    talks: str | None = None
+    """A folder of labelled talks to learn from instead of the shipped ones."""
+
+
 class TrainingSettings(Settings):
     pretrained: str | None = None
     """The BERT, a hub name or a folder, that gives the starting weights."""
@@ -214,9 +220,10 @@ class GeneratorConfig(Settings):
     training: TrainingSettings = TrainingSettings()
 
 
-class MatcherConfig(Settings):
-    task: Literal["matcher"]
-    model: MatcherSettings = MatcherSettings()
+class ParserConfig(Settings):
+    task: Literal["parser"]
+    model: ParserSettings = ParserSettings()
+    data: ParserData = ParserData()
     training: TrainingSettings = TrainingSettings()
 
 
@@ -249,12 +256,12 @@ class PipelineConfig(Settings):
     stages: Stages = Stages()
 
 
-ModelConfig = GeneratorConfig | MatcherConfig | SimBertConfig | RankerConfig | SelectorConfig
+ModelConfig = GeneratorConfig | ParserConfig | SimBertConfig | RankerConfig | SelectorConfig
 Config = ModelConfig | PipelineConfig
 _TASKS: dict[str, type[Config]] = {
     "generator": GeneratorConfig,
     "seq2seq": GeneratorConfig,
-    "matcher": MatcherConfig,
+    "parser": ParserConfig,
     "simbert": SimBertConfig,
     "ranker": RankerConfig,
     "selector": SelectorConfig,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from chatbot import metrics
 from chatbot.corpora.duconv import Row
 from chatbot.dialogue.bot import Chatbot
-from chatbot.dialogue.tracking.state import Goal
+from chatbot.dialogue.state import Goal
 from chatbot.dialogue.values import excerpt_of
 from chatbot.schema import BACKGROUND, MAX_MESSAGE_CHARACTERS, Dialogue, Reply
 from chatbot.text import repeats_a_phrase, words

@@ -15,7 +15,7 @@ def train(
         str,
         typer.Option(
             help="For a generator or ranker, duconv or a file of your own in its format. "
-            "For the predicate matcher, kgclue. For simBERT, lcqmc. "
+            "For the parser, talks. For simBERT, lcqmc. "
             "For a selector, dbqa, cmrc2018, race, duconv, kdconv, naturalconv "
             "or a file like DBQA's."
         ),

@@ -31,7 +31,7 @@ _SCALES = {"千": 1e3, "k": 1e3, "万": 1e4, "w": 1e4, "亿": 1e8}
 _DAYTIMES = {"凌晨": (0, 6), "早上": (0, 12), "早晨": (0, 12), "上午": (0, 12), "中午": (11, 14)}
 _DAYTIMES |= {"下午": (12, 18), "傍晚": (16, 20), "晚上": (18, 24), "夜里": (18, 24)}
 _MINUTES = {"半": 30, "一刻": 15, "三刻": 45}
-_FREE = ("免费", "免票", "不收费", "免收")
+_FREE = ("免费", "免票", "不收费", "免收", "不要钱")
 _LONGEST_READ = 200
 
 _UNIT = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
@@ -45,10 +45,12 @@ _READING = re.compile(
     rf"(?P<decade>(?:[12]\d)?\d0|[五六七八九]十)年代"
     rf"|(?<![\d.])(?P<year>[12]\d{{3}})(?:(?:年|[-/.](?=\d\d?[-/.]\d)|[-/](?=\d\d?(?!\d)))"
     rf"(?:(?P<month>\d\d?)(?:月|[-/.]|(?<=[-/]\d)|(?<=[-/]\d\d))(?:(?P<day>\d\d?)[日号]?)?)?)"
+    rf"|(?<![\d./])(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<last_year>[12]\d{{3}})"
     rf"|(?P<bare_month>{_SMALL})月(?:(?P<bare_day>{_SMALL})[日号]?)?"
     rf"|(?P<daytime>{'|'.join(_DAYTIMES)}|次日)? ?(?<![\d.])(?P<hour>{_SMALL})"
     rf"(?::(?P<clock>\d\d)|点(?![{_HAN}](?![十刻{_HAN}]))(?P<minute>半|[一三]刻|{_SMALL})?)"
     rf"|(?P<part_of_day>{'|'.join(_DAYTIMES)})"
+    rf"|(?P<free>{'|'.join(_FREE)})"
     rf"|(?P<sign>公元前|(?<![\w ])-)?(?P<currency>[¥$])?(?P<number>{_NUMBER}) ?(?P<half>个半)?"
     rf"(?P<scale>[千万亿]|[kw](?![a-z]))?[多余来]? ?"
     rf"(?:(?P<unit>{_UNIT})(?![a-z])(?P<and_half>半)?)?"
@@ -71,6 +73,10 @@ class Found(NamedTuple):
     start: int
     end: int
     quantity: Quantity
+    number: float
+    """As it is written, without its scale and its unit."""
+    is_bare: bool = True
+    """False for a time that says in which half of the day it is."""
 
 
 def quantities_in(folded: str) -> list[Found]:
@@ -78,14 +84,20 @@ def quantities_in(folded: str) -> list[Found]:
     for match in _READING.finditer(folded):
         try:
             quantity = _quantity(match)
+            number = _number(match["number"]) if match["number"] else quantity.amount
         except ValueError, KeyError:  # numerals that make no number, as 三四 does not
             continue
         last = found[-1] if found else None
         if last and last.end == match.start() and _goes_on(last.quantity, quantity):
             whole = last.quantity._replace(amount=last.quantity.amount + quantity.amount)
-            found[-1] = Found(last.start, match.end(), whole)
-        else:
-            found.append(Found(*match.span(), quantity))
+            found[-1] = last._replace(end=match.end(), quantity=whole)
+            continue
+        is_range = last and folded[last.end : match.start()].strip() in ("-", "~", "到", "至")
+        if last and is_range and last.quantity == (last.number, PLAIN, 0) and last.number < number:
+            # 3-5天 has its unit at the end.
+            size = 60 if quantity.dimension == TIME else quantity.amount / number
+            found[-1] = last._replace(quantity=quantity._replace(amount=last.number * size))
+        found.append(Found(*match.span(), quantity, number, not match["daytime"]))
     return found
 
 
@@ -99,6 +111,10 @@ def _quantity(match: re.Match[str]) -> Quantity:
     if match["decade"]:
         decade = _number(match["decade"])
         return Quantity(decade + (0 if decade > 99 else 1900 if decade > 20 else 2000), DATE, 9.5)
+    if match["last_year"]:
+        # Month first, as a spreadsheet set to English writes it, unless that cannot be.
+        month, day = sorted(map(int, match.group("first", "second")), key=lambda part: part > 12)
+        return Quantity(round(int(match["last_year"]) + month / 100 + day / 10_000, 4), DATE)
     if match["year"] or match["bare_month"]:
         month, day = (_number(match[p] or match[f"bare_{p}"] or "0") for p in ("month", "day"))
         amount = round(int(match["year"] or 0) + month / 100 + day / 10_000, 4)
@@ -110,6 +126,8 @@ def _quantity(match: re.Match[str]) -> Quantity:
         elif match["daytime"] and hour < _DAYTIMES[match["daytime"]][0]:
             hour += 12
         return Quantity(60 * hour + (_MINUTES.get(minute) or _number(minute)), TIME)
+    if match["free"]:
+        return Quantity(0, MONEY)
     if match["part_of_day"]:
         start, end = _DAYTIMES[match["part_of_day"]]
         return Quantity(60 * start, TIME, 60 * (end - start) - 1)
@@ -141,21 +159,15 @@ def unit_named(text: str) -> Quantity | None:
 def measure(value: str) -> Quantity | None:
     """The one quantity that a stored value stands for: its first price, if it has any."""
     folded = fold(value[:_LONGEST_READ])
-    if folded.startswith(_FREE):
-        return Quantity(0, MONEY)
     has_digits = any(map(str.isdigit, folded))
     found = [
         each
         for each in quantities_in(folded)
         if any(map(str.isdigit, folded[each.start : each.end]))
+        or (not each.start and folded.startswith(_FREE))
         or (not has_digits and each.quantity.dimension and not each.quantity.span)
     ]
     if not found:
-        return Quantity(0, MONEY) if any(word in folded for word in _FREE) else None
-    first, *others = found
-    if others and others[0].start == first.end + 1 and not first.quantity.dimension:
-        # 3-5天 has its unit at the end.
-        unit = unit_named(folded[others[0].start : others[0].end].lstrip("0123456789. "))
-        if unit:
-            return unit._replace(amount=unit.amount * first.quantity.amount)
-    return next((f.quantity for f in found if f.quantity.dimension == MONEY), first.quantity)
+        return None
+    prices = (each.quantity for each in found if each.quantity.dimension == MONEY)
+    return next(prices, found[0].quantity)

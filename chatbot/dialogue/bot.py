@@ -1,28 +1,29 @@
 """The public face of the dialogue: a Chatbot and its conversations."""
 
+import logging
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from chatbot.dialogue.deciding import leading, quoting
-from chatbot.dialogue.deciding.policy import decide
+from chatbot.dialogue import leading
 from chatbot.dialogue.examples import example_openers
-from chatbot.dialogue.finding import Finder
+from chatbot.dialogue.parse import Listener
 from chatbot.dialogue.plan import Plan
-from chatbot.dialogue.speaking.speaker import Voice, speak
-from chatbot.dialogue.tracking.replay import Replayer
-from chatbot.dialogue.tracking.state import Goal, State
-from chatbot.dialogue.tracking.tracker import hear, say
+from chatbot.dialogue.policy import Policy
+from chatbot.dialogue.replay import Replayer
+from chatbot.dialogue.state import Goal, State
+from chatbot.dialogue.tracker import hear, say
+from chatbot.dialogue.wording.social import Host
+from chatbot.dialogue.wording.speaker import Voice, speak
 from chatbot.dialogue.world import World
 from chatbot.models.decoding import Sampling
 from chatbot.models.generator import Generator
-from chatbot.models.matcher import Matcher
+from chatbot.models.parser import Parser
 from chatbot.models.ranker import Ranker
-from chatbot.models.selectors import Selector
 from chatbot.models.simbert import SimBert
 from chatbot.paths import SHIPPED_MODELS
 from chatbot.retrieval.index import Index, shipped_pool
@@ -31,6 +32,9 @@ from chatbot.starting import without_collecting
 from knowledge import STARTER_GRAPH, InputError, Store, read_facts
 
 DEFAULT_NAME = "小影"
+_UNUSED = ("matcher", "selector")
+"""Models that a folder may hold, and that have no part in a chat."""
+_say_once = cache(logging.getLogger(__name__).warning)
 Location = str | PathLike[str]
 
 
@@ -38,12 +42,12 @@ Location = str | PathLike[str]
 class Chatbot:
     store: Store
     voice: Voice
-    matcher: Matcher
+    parser: Parser
     name: str = DEFAULT_NAME
     greeting: str = ""
     sampling: Sampling = field(default_factory=Sampling)
-    selector: Callable[[], Selector] = field(default=cache(partial(Selector.load, SHIPPED_MODELS)))
-    """Loads it, which only documents need."""
+    contact: str = ""
+    """How to reach a person, for a user who complains or asks for one."""
 
     @classmethod
     @without_collecting()
@@ -53,14 +57,19 @@ class Chatbot:
         model: Location | None = None,
         name: str | None = None,
         greeting: str | None = None,
+        contact: str | None = None,
     ) -> Self:
         """Knowledge replaces the starter graph. A model not in the folder is the shipped one."""
         folder = SHIPPED_MODELS if model is None else Path(model).expanduser()
-        if not any(
-            kind.path_in(folder).is_file()
-            for kind in (Generator, Matcher, Ranker, SimBert, Selector)
+        held = {path.stem for path in folder.glob("*.safetensors")}
+        if held.isdisjoint(
+            {*_UNUSED, *(kind.kind for kind in (Generator, Parser, Ranker, SimBert))}
         ):
             raise InputError(f"{folder} is not a model folder: it has no generator.safetensors")
+        if unused := [kind for kind in _UNUSED if kind in held]:
+            _say_once(
+                f"{folder}: the chat does not use its {' or '.join(unused)}. The parser does that job; train one with `chatbot train --data talks`."
+            )
         store = Store(read_facts(STARTER_GRAPH if knowledge is None else knowledge))
         name = name or DEFAULT_NAME
         simbert = SimBert.load_or_shipped(folder)
@@ -74,23 +83,26 @@ class Chatbot:
         return cls(
             store,
             voice,
-            Matcher.load_or_shipped(folder),
+            Parser.load_or_shipped(folder),
             name,
             greeting or f"你好，我是{name}。我只说资料里有的，不知道的会直说。",
-            selector=cache(partial(Selector.load_or_shipped, folder)),
+            contact=contact or "",
         ).prepared()
 
     def prepared(self) -> Self:
         """Build the indexes and load what the knowledge needs now, so that no turn has to wait."""
         self.store.prepare()
-        self._replayer.state_after(None, [])
+        # The first message builds the indexes that it needs.
+        self.listener.queries(self.name, [])
         return self
 
     @cached_property
     def world(self) -> World:
-        has_prose = self.store.shelf or self.store.answers
-        finder = Finder(self.store, self.selector(), self.voice.simbert) if has_prose else None
-        return World(self.store, self.matcher.match, finder)
+        return World(self.store)
+
+    @cached_property
+    def listener(self) -> Listener:
+        return Listener(self.parser, self.world)
 
     @cached_property
     def _replayer(self) -> Replayer:
@@ -114,9 +126,7 @@ class Chatbot:
 
     def describe(self) -> dict[str, Any]:
         """Which models and settings produce the replies."""
-        used = [self.voice.generator, self.matcher, self.voice.ranker, self.voice.simbert]
-        if self.world.finder:
-            used.append(self.selector())
+        used = [self.voice.generator, self.parser, self.voice.ranker, self.voice.simbert]
         models = {
             model.kind: {key: model.description.get(key) for key in ("sha256", "settings")}
             for model in used
@@ -157,15 +167,16 @@ class Conversation:
         _check(message, "the message")
         if not message.strip():
             raise InputError("the message is empty")
-        heard, state = hear(self.state, message.strip(), self._bot.world)
-        return self._reply(decide(heard, state, self._bot.world, self._bot.name), state, unlike)
+        queries = self._bot.listener.queries(message.strip(), self.state.turns)
+        state = hear(self.state, message.strip(), self._bot.world)
+        return self._reply(self._policy(state).reply_to(queries), state, unlike)
 
     def open(self, unlike: Collection[str] = ()) -> Reply:
         """Speak without being spoken to."""
-        world = self._bot.world
-        if world.finder and not world.store.facts:
-            return self._reply(quoting.read_on(self.state, world.store), self.state, unlike)
-        return self._reply(leading.carry_on(self.state, world), self.state, unlike)
+        return self._reply(self._policy(self.state).unprompted(), self.state, unlike)
+
+    def _policy(self, state: State) -> Policy:
+        return Policy(state, self._bot.world, Host(self._bot.name, self._bot.contact))
 
     def _reply(self, plan: Plan, state: State, unlike: Collection[str]) -> Reply:
         bot = self._bot

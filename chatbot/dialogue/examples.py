@@ -2,13 +2,13 @@
 
 from itertools import islice
 
-from chatbot.dialogue.deciding import sentences
-from chatbot.dialogue.deciding.leading import fresh_facts
 from chatbot.dialogue.kinds import Kind
-from chatbot.dialogue.phrasebook import is_description
-from chatbot.dialogue.quantities import MONEY, measure
-from chatbot.dialogue.tracking.state import State
+from chatbot.dialogue.leading import fresh_facts
+from chatbot.dialogue.state import State
+from chatbot.dialogue.wording import sentences
+from chatbot.dialogue.wording.phrasebook import is_description, label_and_unit
 from chatbot.dialogue.world import World
+from knowledge.quantities import MONEY, measure
 
 _RECOMMENDATIONS = {Kind.FILM: "推荐一部电影", Kind.BOOK: "推荐一本书", Kind.PLACE: "推荐一个地方"}
 _SAMPLED = 200
@@ -34,7 +34,7 @@ def example_openers(world: World) -> list[str]:
                 "谁" if people else "多少" if quantity and quantity.dimension == MONEY else "什么"
             )
             questions[fact.predicate] = (
-                f"{sentences.name(subject, world)}的{fact.predicate}是{asking}？"
+                f"{sentences.name(subject, world)}的{label_and_unit(fact.predicate)[0]}是{asking}？"
             )
     return [
         *questions.values(),

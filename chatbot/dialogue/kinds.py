@@ -48,9 +48,6 @@ IDENTITY = {
 }
 """The attributes that say who or what something is."""
 
-PEOPLE_VALUED = re.compile("导演|主演|编剧|作者|(?<![时片])[人者师长]$")
-"""Predicates whose values are people, whether or not those have facts of their own."""
-
 NOUN = "|".join(sorted("|".join(kind.nouns for kind in Kind).split("|"), key=len, reverse=True))
 
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from functools import cached_property
 from typing import Self
 
 import sentencepiece
@@ -63,6 +64,26 @@ class Vocabulary:
         # Half of a surrogate pair is no character, and goes as a question mark.
         first, *rest = (self._pieces.encode(part.encode(errors="replace")) for part in parts)
         return first + [token for part in rest for token in self._space_mark + part]
+
+    def located(self, text: str) -> list[tuple[int, int, int]]:
+        """Each token, with where it starts and ends in the text. A character's bytes share it."""
+        owners = [
+            at for at, character in enumerate(text) for _ in character.encode(errors="replace")
+        ]
+        found, used = [], 0
+        for token in self.encode(text):
+            size = self._sizes[token]
+            found.append((token, owners[used], owners[used + size - 1] + 1))
+            used += size
+        return found
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        """How many bytes of text each token stands for."""
+        return [
+            1 if self._pieces.is_byte(token) else len(piece.replace(SPACE_MARK, " ").encode())
+            for token, piece in self.pieces().items()
+        ]
 
     def decode(self, tokens: Sequence[int]) -> str:
         return self._pieces.decode(list(tokens))

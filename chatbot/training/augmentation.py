@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from chatbot.dialogue.speaking.fluency import surface_fault
+from chatbot.dialogue.wording.fluency import surface_fault
 from chatbot.models.simbert import CLOSE, SimBert
 from chatbot.retrieval.slots import any_of
 from chatbot.schema import BACKGROUND, Dialogue, Turn

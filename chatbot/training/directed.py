@@ -10,8 +10,8 @@ from dataclasses import replace
 from random import Random
 
 from chatbot.corpora import kdconv
-from chatbot.dialogue.speaking.prompt import directed_prompt, stated_by, to_rewrite
 from chatbot.dialogue.values import excerpt_of
+from chatbot.dialogue.wording.prompt import directed_prompt, stated_by, to_rewrite
 from chatbot.retrieval.composing import compose, fact_parts
 from chatbot.retrieval.index import Index
 from chatbot.schema import BACKGROUND, Dialogue, Role, Turn

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from chatbot.dialogue.speaking.prompt import directed_prompt
+from chatbot.dialogue.wording.prompt import directed_prompt
 from chatbot.retrieval.composing import compose, fact_parts
 from chatbot.retrieval.index import Index, shipped_pool
 from chatbot.schema import BACKGROUND, FIELD, SEX, Dialogue, Turn

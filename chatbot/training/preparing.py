@@ -6,23 +6,23 @@ from random import Random
 
 from chatbot.config import (
     GeneratorConfig,
-    MatcherConfig,
     ModelConfig,
     MtcnSettings,
+    ParserConfig,
     RankerConfig,
     SelectorConfig,
     SimBertConfig,
 )
 from chatbot.corpora import duconv, kdconv, pairs
+from chatbot.corpora.download import corpus_folder
 from chatbot.models.generator import Generator
 from chatbot.paths import SHIPPED_MODELS, in_home
 from chatbot.schema import Dialogue
 from chatbot.training.directed import directed_examples, kdconv_examples
 from chatbot.training.generator_task import GeneratorData, GeneratorTask
-from chatbot.training.matcher_corpora import read_questions
-from chatbot.training.matcher_task import MatcherTask
-from chatbot.training.matcher_written import read_written
 from chatbot.training.mined_pairs import mine_pairs
+from chatbot.training.parser.lessons import lessons
+from chatbot.training.parser.task import ParserTask
 from chatbot.training.pool_examples import pool_examples
 from chatbot.training.ranker_task import RankerTask, bot_turns, draw_samples
 from chatbot.training.remembered import remembered
@@ -43,8 +43,8 @@ def prepare(config: ModelConfig, data: str) -> Prepared:
     match config:
         case GeneratorConfig():
             return _prepare_generator(config, data)
-        case MatcherConfig():
-            return _prepare_matcher(config, data)
+        case ParserConfig():
+            return _prepare_parser(config, data)
         case SimBertConfig():
             return _prepare_simbert(config, data)
         case RankerConfig():
@@ -84,12 +84,13 @@ def split_dialogues(data: str, seed: int) -> tuple[list[Dialogue], list[Dialogue
     return dialogues[held_out:], dialogues[:held_out]
 
 
-def _prepare_matcher(config: MatcherConfig, data: str) -> Prepared:
-    if data != "kgclue":
-        raise InputError(f"a matcher trains on kgclue, not on {data}")
-    written = read_written()
-    train_set, dev_sets = read_questions(written)
-    return (written, train_set, dev_sets), lambda: MatcherTask(config, written, train_set, dev_sets)
+def _prepare_parser(config: ParserConfig, data: str) -> Prepared:
+    if data not in ("talks", "kgclue"):
+        raise InputError(f"the parser trains on talks, not on {data}")
+    if data == "kgclue":
+        corpus_folder(data)
+    found = lessons(config.data)
+    return found.texts, lambda: ParserTask(config, found)
 
 
 def _prepare_simbert(config: SimBertConfig, data: str) -> Prepared:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from accelerate import PartialState
 
-from chatbot.config import MtcnSettings, load_config
+from chatbot.config import load_config
 from chatbot.models.simbert import SimBert
 from chatbot.paths import home
 from chatbot.retrieval.index import Index, corpus_entries
@@ -16,7 +16,8 @@ from chatbot.training.run import Run
 from knowledge import InputError
 
 _DEFAULT_CONFIGS = {
-    "kgclue": "matcher",
+    "talks": "parser",
+    "kgclue": "parser",
     "lcqmc": "simbert",
     "race": "m-tcn",
     **dict.fromkeys(("dbqa", "cmrc2018", "kdconv", "naturalconv"), "bert-fc"),
@@ -56,6 +57,6 @@ def train(
         entries = corpus_entries(split_dialogues(data, config.training.seed)[0])
         Index(entries, SimBert.load_or_shipped(folder)).save(folder)
     if indexed:
-        chats = config.task != "seq2seq" and not isinstance(config.model, MtcnSettings)
+        chats = config.task not in ("seq2seq", "selector")
         print("Trained." + (f" Chat with it: python app.py --model {folder}" if chats else ""))
     return True

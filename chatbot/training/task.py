@@ -50,7 +50,7 @@ def batch_by_length(
             size = max(1, min(size, settings.batch_tokens // length))
         count = -(-len(alike) // size)
         for group in (alike[start::count] for start in range(count)):
-            batch = torch.tensor(padding).repeat(len(group), length, 1)
+            batch = torch.tensor(padding, dtype=group[0].dtype).repeat(len(group), length, 1)
             for row, example in zip(batch, group, strict=True):
                 row[: len(example)] = example
             batches.append(batch)

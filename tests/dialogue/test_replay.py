@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chatbot import Chatbot
-from chatbot.dialogue.tracking.state import Goal, State
-from chatbot.dialogue.tracking.tracker import track
+from chatbot.dialogue.state import Goal, State
+from chatbot.dialogue.tracker import track
 from chatbot.schema import Turn
 
 TEXTS = [

@@ -5,9 +5,9 @@ import pytest
 
 from chatbot import Chatbot
 from chatbot.config import Stages
-from chatbot.dialogue.deciding import sentences
-from chatbot.dialogue.speaking.prompt import to_rewrite
-from chatbot.dialogue.speaking.speaker import speak
+from chatbot.dialogue.wording import sentences
+from chatbot.dialogue.wording.prompt import to_rewrite
+from chatbot.dialogue.wording.speaker import speak
 from chatbot.dialogue.values import said_form
 from chatbot.models.decoding import Sample, Writer
 from chatbot.models.ranker import Judgement, Ranker
@@ -59,7 +59,7 @@ def test_the_generator_is_shown_a_retrieved_reply_and_its_copy_is_not_generated(
         shown.append(retrieved)
         return to_rewrite(prompt, retrieved)
 
-    monkeypatch.setattr("chatbot.dialogue.speaking.speaker.to_rewrite", spy)
+    monkeypatch.setattr("chatbot.dialogue.wording.speaker.to_rewrite", spy)
     monkeypatch.setattr(Writer, "sample", lambda *_: [Sample(shown[0], 0.0)] * 9)
     reply = films.conversation().send(QUESTION)
     assert "陈凯歌" in shown[0]

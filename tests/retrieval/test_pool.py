@@ -1,6 +1,6 @@
 from random import Random
 
-from chatbot.dialogue.phrasebook import expresses, phrasing
+from chatbot.dialogue.wording.phrasebook import expresses, phrasing
 from chatbot.retrieval.composing import compose, fact_parts
 from chatbot.retrieval.index import LEAD, Index, shipped_pool
 from chatbot.retrieval.slots import slots_in

@@ -9,7 +9,7 @@ import pytest
 import uvicorn
 
 from chatbot.chatlog import ChatLog
-from chatbot.dialogue.tracking.state import Bookmark
+from chatbot.dialogue.state import Bookmark
 from chatbot.schema import Reply
 from chatbot.serve.chat import Chat
 from chatbot.serve.library import Library

@@ -1,0 +1,244 @@
+"""Answering a query about a table: one short function for each verb."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from chatbot.dialogue import arithmetic
+from chatbot.dialogue.execute import meeting, select
+from chatbot.dialogue.kinds import Kind
+from chatbot.dialogue.leading import introduce
+from chatbot.dialogue.plan import Plan
+from chatbot.dialogue.query import Bound, Form, Match, Query, Role, Verb
+from chatbot.dialogue.state import State
+from chatbot.dialogue.wording import conditions, doubts, sentences
+from chatbot.dialogue.wording.phrasebook import label_and_unit, with_unit
+from chatbot.dialogue.world import World
+from knowledge import Fact
+from knowledge.table import Row, Type
+
+MOST_NAMED = 12
+_MOST_UNASKED = 3
+"""A question that singles out no row is answered for all only if there are so few."""
+_CONSIDERED = 200
+_BRIEF = 16
+
+
+def answer(query: Query, state: State, world: World) -> Plan:
+    return _Answer(query, state, world).plan()
+
+
+class _Answer:
+    def __init__(self, query: Query, state: State, world: World) -> None:
+        assert query.table
+        self.query, self.table, self.state, self.world = query, query.table, state, world
+        self.where = [each for each in query.where if each.role is not Role.CLAIMED]
+        self.numbers = select(self.where, self.table, world.store)
+        self.labels = [label for label in query.columns if label != self.table.naming[0]]
+        self.scope = conditions.described(self.where, self.table, world)
+        self.by_name = all(
+            isinstance(each, Match)
+            and each.term.label in self.table.naming
+            and each.term.form is not Form.PART
+            and each.role is Role.IS
+            for each in self.where
+        ) and bool(self.where)
+
+    @property
+    def rows(self) -> Iterable[Row]:
+        return map(self.table.rows.__getitem__, self.numbers)
+
+    def plan(self) -> Plan:
+        verb = self.query.verb
+        if not self.numbers:
+            return doubts.nothing_fits(self.scope)
+        telling = (
+            row
+            for row in islice(self.rows, 6)
+            if not self.labels or any(map(row.cell, self.labels))
+        )
+        subjects = tuple(row.subject for row in telling)
+        named = [each.term for each in self.where if isinstance(each, Match)]
+        if subjects[1:] and any(map(self.world.terms.namesakes, named)) and len(named) == 1:
+            return doubts.which(subjects, self.state, self.world)
+        if verb.needs_a_column and not self.labels:
+            verb = Verb.LIST
+        ways: dict[Verb, Callable[[], Plan]] = {
+            Verb.GET: self._get,
+            Verb.ABOUT: self._about,
+            Verb.COUNT: self._count,
+            Verb.PICK: self._pick,
+            Verb.ANOTHER: self._pick,
+            Verb.MIN: self._extreme,
+            Verb.MAX: self._extreme,
+            Verb.MORE: self._more,
+            Verb.SUM: lambda: arithmetic.total([self.query], self.world),
+            Verb.DIFF: lambda: arithmetic.difference(self.query, self.world),
+        }
+        return self._by_way_of(ways.get(verb, self._list)())
+
+    def _by_way_of(self, plan: Plan) -> Plan:
+        """功夫的导演是周星驰 comes before what is said of him."""
+        subjects = {fact.subject for fact in plan.facts}
+        links = [
+            fact
+            for each in self.where
+            if isinstance(each, Match)
+            for fact in each.via
+            if not each.term.is_name or subjects.intersection(self.world.store.entities_in(fact))
+        ]
+        if not links or plan.act != "answer" or len(self.where) > 1 < len(subjects):
+            return plan
+        return sentences.joined([sentences.stating("answer", links, self.world), plan])
+
+    def _get(self) -> Plan:
+        if self.query.verb is Verb.GET and not self.where and len(self.numbers) > _MOST_UNASKED:
+            return doubts.about_whom()
+        rows = list(islice(self.rows, _CONSIDERED))
+        found = [fact for row in rows for label in self.labels for fact in row.cell(label)]
+        empty = [label for label in self.labels if all(f.predicate != label for f in found)]
+        gap = doubts.not_written(rows, empty, self.world) if empty else ""
+        if not found:
+            return Plan("unknown", (gap,))
+        names = {row.name for row in rows}
+        if (
+            len(names) == 1
+            and len({tuple(f[1:] for f in row.facts if f in found) for row in rows}) == 1
+        ):
+            found = [fact for fact in found if fact.subject == rows[0].subject]
+        facts = list(dict.fromkeys(found))
+        if len(rows) > 1 and not self.by_name and len(facts) > sentences.MOST_LISTED:
+            return self._list()
+        plan = sentences.stating("answer", facts, self.world, self._verdict(rows), gap)
+        if (
+            len({fact.subject for fact in facts}) == 1 < len({row.subject for row in rows})
+            and len(names) == 1
+            and len(found) < len(rows) * len(self.labels)
+        ):
+            return sentences.for_all_namesakes(plan, rows[0], self.world)
+        return plan
+
+    def _verdict(self, rows: Sequence[Row]) -> list[str]:
+        claims = [each for each in self.query.where if each.role is Role.CLAIMED]
+        labels = [c.label if isinstance(c, Bound) else c.term.label for c in claims]
+        if len(rows) > 1 or len(claims) != 1 or not rows[0].cell(labels[0]):
+            return []
+        if labels[0] not in self.labels or self.table.columns[labels[0]].type is Type.YES_OR_NO:
+            return []
+        holds = self.numbers[0] in meeting(claims[0], self.table, self.world.store)
+        return ["是的，" if holds else "不是，"]
+
+    def _about(self) -> Plan:
+        if len(self.numbers) > 1 and not self.by_name:
+            return self._list() if self.where else doubts.about_whom()
+        subjects = list(dict.fromkeys(row.subject for row in islice(self.rows, _MOST_UNASKED + 1)))
+        if len(subjects) > 2:
+            return self._list()
+        return sentences.joined([introduce(s, "answer", self.state, self.world) for s in subjects])
+
+    def _grounds(self, row: Row) -> list[Fact]:
+        """The cells by which a row meets the conditions."""
+        found = []
+        for each in self.where:
+            if isinstance(each, Bound):
+                found += row.cell(each.label)
+            elif each.role is not Role.IS_NOT and not each.term.is_name:
+                found += [f for f in row.cell(each.term.label) if each.term.text in f.object]
+        return list(dict.fromkeys(found))
+
+    def _listing(self, rows: Iterable[Row], opener: str) -> Plan:
+        """Each name with the figures that were asked about, or else with one to tell it by."""
+        distinct = {row.subject: row for row in rows}
+        figures = [*self.labels, *(each.label for each in self.where if isinstance(each, Bound))]
+        items, facts = [], []
+        for row in islice(distinct.values(), MOST_NAMED):
+            shown = [fact for label in dict.fromkeys(figures) for fact in row.cell(label)[:2]]
+            grounds = self._grounds(row)
+            if not (shown or grounds):
+                shown = [min(row.facts, key=self._dullness)]
+            values = "，".join(
+                with_unit(f.predicate, sentences.value(f, self.world)) for f in shown
+            )
+            items.append(sentences.name(row.subject, self.world) + f"（{values}）" * bool(shown))
+            facts += grounds + shown
+        rest = f"等，一共{len(distinct)}个" if len(distinct) > MOST_NAMED else ""
+        text = opener + "、".join(items) + rest + "。"
+        return Plan("answer", (text,), tuple(dict.fromkeys(facts)))
+
+    def _dullness(self, fact: Fact) -> tuple[bool, bool, bool]:
+        kind = self.table.columns[fact.predicate].type
+        said_anyway = fact.predicate in self.table.naming or kind is Type.YES_OR_NO
+        return (
+            len(fact.object) > _BRIEF or said_anyway,
+            kind is not Type.MONEY,
+            kind is not Type.DATE,
+        )
+
+    def _list(self) -> Plan:
+        if self.by_name and len(self.numbers) == 1 and self.query.verb is not Verb.ABOUT:
+            facts = introduce(next(iter(self.rows)).subject, "answer", State(), self.world).facts
+            return sentences.stating("answer", facts, self.world, ["有的，"])
+        if self.labels and not self.where:
+            return self._distinct()
+        return self._listing(self.rows, f"{self.scope or '资料里'}有")
+
+    def _distinct(self) -> Plan:
+        """The different values of a column: 都有哪些类别."""
+        label, firsts = self.labels[0], dict[str, Fact]()
+        for fact in chain.from_iterable(row.cell(label) for row in self.rows):
+            firsts.setdefault(fact.object, fact)
+        facts = list(firsts.values())[:MOST_NAMED]
+        if not facts:
+            return Plan("unknown", (doubts.not_written(list(self.rows), [label], self.world),))
+        values = "、".join(with_unit(label, sentences.value(fact, self.world)) for fact in facts)
+        text = f"{self.scope}{label_and_unit(label)[0]}一共{len(firsts)}种：{values}"
+        return Plan("answer", (text + "等" * (len(firsts) > MOST_NAMED) + "。",), tuple(facts))
+
+    def _more(self) -> Plan:
+        rest = [row for row in self.rows if row.subject not in self.state.visited]
+        return self._listing(rest, f"{self.scope}还有") if rest else doubts.no_more(self.scope)
+
+    def _count(self) -> Plan:
+        if self.labels and self.labels[0] not in self.table.naming:
+            return self._distinct()
+        count, names = (len(set(own)) for own in zip(*(row[:2] for row in self.rows), strict=True))
+        kinds = f"（{names}个不同的{self.table.naming[0]}）" * (1 < names < count)
+        plan = self._listing(self.rows, f"资料里{self.scope}一共{count}个{kinds}：")
+        return replace(plan, wordings=(plan.wordings[0].replace(f"等，一共{count}个", "等"),))
+
+    def _extreme(self) -> Plan:
+        label, verb = self.labels[0], self.query.verb
+        column = self.table.columns[label]
+        amounts = column.amounts[self.numbers]
+        if np.isnan(amounts).all():
+            return Plan("unknown", (f"资料里的{label_and_unit(label)[0]}没法比较，这个我不知道。",))
+        best = np.nanmin(amounts) if verb is Verb.MIN else np.nanmax(amounts)
+        winners = [self.table.rows[self.numbers[at]] for at in np.flatnonzero(amounts == best)]
+        said = label_and_unit(label)[0] + "{}" + conditions.extreme(verb, column)
+        if self.by_name and len(self.numbers) == 2:
+            if np.isnan(amounts).any():
+                return self._get()
+            facts = [fact for row in self.rows for fact in row.cell(label)]
+            winner = sentences.name(winners[0].subject, self.world)
+            opener = "两个一样，" if winners[1:] else f"{winner}的{said.format('更')}："
+            return sentences.stating("answer", facts, self.world, [opener])
+        self.where, self.labels = [], [label]
+        return self._listing(winners, f"{self.scope or '资料'}里，{said.format('最')}的是")
+
+    def _pick(self) -> Plan:
+        world, state = self.world, self.state
+        fresh = (row for row in self.rows if row.subject not in state.visited)
+        rows = list(islice(fresh, _CONSIDERED))
+        if not rows and self.query.verb is Verb.ANOTHER:
+            return doubts.no_more(self.scope)
+        rows = rows or list(islice(self.rows, _CONSIDERED))
+        # A graph has people beside its works, and a wish is for a work unless it says otherwise.
+        row = min(rows, key=lambda row: world.kind(row.subject) is Kind.PERSON)
+        reasons = self._grounds(row) or introduce(row.subject, "answer", State(), world).facts
+        plan = sentences.stating("recommend", reasons, world)
+        plan = sentences.bringing_in(plan, row.subject, "recommend", "推荐{}，", world)
+        ruled_out = [each for each in self.where if each.role is Role.IS_NOT]
+        scope = conditions.described(ruled_out, self.table, world)
+        return replace(plan, preface=f"{scope}，") if scope else plan

@@ -1,1 +1,0 @@
-"""Decide: the act of the next reply, and the facts that it states."""

@@ -1,0 +1,159 @@
+"""Finding the rows that meet a query's conditions."""
+
+from collections.abc import Iterable, Sequence
+from statistics import mode
+
+import numpy as np
+
+from chatbot.dialogue.query import Bound, Condition, Form, Match, Role, Term
+from knowledge import Store
+from knowledge.quantities import DATE, DURATION, MASS, MONEY, PLAIN, TIME, Found
+from knowledge.table import Column, Table
+
+_AROUND = 0.2
+_NEAR_IN_TIME = {TIME: 60.0, DATE: 2.0}
+_HALF_A_DAY = 720
+_ROUNDING = 1e-6
+
+
+def rows_of(term: Term, table: Table, store: Store) -> Sequence[int]:
+    column = table.columns.get(term.label)
+    match term.form:
+        case Form.NAME:
+            return table.names.items.get(term.text, ())
+        case Form.ROW:
+            return table.subjects.get(term.text, ())
+        case Form.LINKED:
+            facts = (fact for fact in store.about(term.text) if fact.predicate == term.label)
+            subjects = (subject for fact in facts for subject in store.entities_in(fact))
+            return [row for subject in subjects for row in table.subjects.get(subject, ())]
+        case Form.VALUE:
+            return column.items.get(term.text, ()) if column else ()
+        case Form.PART:
+            items = column.items.items() if column else ()
+            return [row for item, rows in items if term.text in item for row in rows]
+
+
+def rows_within(bound: Bound, column: Column) -> Sequence[int]:
+    amounts, low, high = column.amounts, bound.low - _ROUNDING, bound.high + _ROUNDING
+    if bound.role is Role.AROUND and column.unit:
+        slack = _NEAR_IN_TIME.get(column.unit.dimension, _AROUND * abs(high))
+        low, high = low - slack, high + slack
+    match bound.role:
+        case Role.BELOW:
+            fitting = amounts < low
+        case Role.AT_MOST:
+            fitting = amounts <= high
+        case Role.ABOVE:
+            fitting = amounts > high
+        case Role.AT_LEAST:
+            fitting = amounts >= low
+        case Role.IS_NOT:
+            fitting = (amounts < low) | (amounts > high)
+        case _:
+            fitting = (amounts >= low) & (amounts <= high)
+    return np.flatnonzero(fitting).tolist()
+
+
+def meeting(condition: Condition, table: Table, store: Store) -> set[int]:
+    if isinstance(condition, Bound):
+        column = table.columns.get(condition.label)
+        return set(rows_within(condition, column) if column else ())
+    rows = set(rows_of(condition.term, table, store))
+    if condition.role is not Role.IS_NOT:
+        return rows
+    # An empty cell does not say that the row lacks the value.
+    column = table.names if condition.term.is_name else table.columns.get(condition.term.label)
+    return set(column.rows if column else ()) - rows
+
+
+def alternatives(where: Iterable[Condition]) -> list[list[Condition]]:
+    """A row must meet one condition of each group. The group of names comes first."""
+    groups: dict[object, list[Condition]] = {}
+    for at, each in enumerate(where):
+        if each.role is Role.IS and isinstance(each, Match):
+            groups.setdefault("" if each.term.is_name else each.term.label, []).append(each)
+        elif each.role is not Role.CLAIMED:
+            groups.setdefault(
+                each.label if isinstance(each, Bound) and each.role is Role.IS else at, []
+            ).append(each)
+    return [groups[key] for key in sorted(groups, key=lambda key: key != "")]
+
+
+def select(where: Sequence[Condition], table: Table, store: Store) -> list[int]:
+    return list(dict.fromkeys(row for _, rows in itemised(where, table, store) for row in rows))
+
+
+def itemised(
+    where: Sequence[Condition], table: Table, store: Store
+) -> list[tuple[list[Condition], list[int]]]:
+    """The rows for each thing that is asked about, with the conditions that pick it out.
+
+    In 钢琴一对一和古筝小组课, each name goes with the value that stands beside it.
+    """
+    groups = alternatives(where)
+    several = next((group for group in groups if len(group) > 1), [])
+    order = sorted(several, key=_place)
+    found = []
+    for at in range(len(several) or 1):
+        own, rows = [], None
+        for group in groups:
+            paired = len(group) == len(several) and min(map(_place, group + several)) >= 0
+            paired = paired and all(_label(each) in table.naming for each in group + several)
+            if group is several or paired:
+                group = [sorted(group, key=_place)[at] if paired else order[at]]
+            fitting = set[int]().union(*(meeting(each, table, store) for each in group))
+            own, rows = own + group, fitting if rows is None else rows & fitting
+        found.append((own, list(range(len(table.rows))) if rows is None else sorted(rows)))
+    return found
+
+
+def _place(condition: Condition) -> int:
+    return condition.at if isinstance(condition, Match) else -1
+
+
+def _label(condition: Condition) -> str:
+    return condition.term.label if isinstance(condition, Match) else condition.label
+
+
+def on_scale(found: Found, column: Column) -> tuple[float, float] | None:
+    """From where to where a number in a message reaches on the column's scale, if it fits that."""
+    (amount, dimension, span), unit = found.quantity, column.unit
+    if unit is None:
+        return None
+    if unit.dimension == DATE:
+        return _as_date(found, column)
+    if unit.dimension == TIME:
+        amount *= 60 if dimension == PLAIN and amount <= 24 else 1
+        known = column.amounts[~np.isnan(column.amounts)]
+        # 三点半 is in the afternoon, if the table has nothing so early or has just that.
+        in_afternoon = amount + 60 < known.min() or (
+            amount + _HALF_A_DAY in known and amount not in known
+        )
+        amount += _HALF_A_DAY * bool(
+            in_afternoon and not span and amount < _HALF_A_DAY and found.is_bare
+        )
+        return (amount, amount + span) if dimension in (TIME, PLAIN) else None
+    if dimension == PLAIN:
+        amount *= unit.amount if amount == found.number or unit.amount < 1e4 else 1
+    elif unit.dimension == PLAIN and dimension not in (DATE, TIME):
+        amount = amount if dimension == MONEY else found.number
+    elif (dimension, unit.dimension) == (MASS, "storage"):  # 128g
+        amount = found.number
+    elif dimension != unit.dimension:
+        return None
+    return amount, amount
+
+
+def _as_date(found: Found, column: Column) -> tuple[float, float] | None:
+    amount, dimension, span = found.quantity
+    if dimension == DURATION and found.number < 100:  # 16年
+        amount, span = found.number + (2000 if found.number < 40 else 1900), 0.5
+    elif dimension == PLAIN and amount >= 1000:
+        span = 0.5
+    elif dimension != DATE:
+        return None
+    usual_year = mode(column.amounts[~np.isnan(column.amounts)][:200] // 1)
+    if 0 < amount < 1 or not usual_year:
+        amount = usual_year + amount % 1
+    return amount, amount + span

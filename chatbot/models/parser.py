@@ -1,0 +1,262 @@
+"""One BERT pass over a message and all that it may mean.
+
+The talk comes first. Each option follows in a block of its own, at the same positions as the
+others, and sees the talk and itself; the talk sees everything. For each of a message's questions
+the model gives a verb, and gives every option a role in it.
+"""
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from itertools import batched, pairwise
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from chatbot.config import ParserSettings
+from chatbot.models.bert import CLS, SEP, Bert
+from chatbot.models.stack import HIDDEN
+from chatbot.models.vocabulary import Control, Vocabulary
+from chatbot.schema import Question
+from knowledge import fold
+
+QUESTIONS = 3
+"""In one message, at most."""
+VERBS, ROLES = 32, 12
+"""The heads' sizes. Role 0 is that of an option which is not meant."""
+CLUES, CLUE_VALUES = 6, 16
+TOKEN, POSITION, BLOCK, PART, MATCH, FIRST_CLUE = range(6)
+"""A token's fields. The talk is block 0, and the options' blocks follow."""
+FIELDS = FIRST_CLUE + CLUES
+NO_BLOCK = -1
+PADDING = (int(Control.PAD), 0, NO_BLOCK, *[0] * (FIELDS - 3))
+_EARLIER_TOKENS = (16, 32, 24)
+_UNLIKELY = -6.0
+_POINTER_WIDTH = 64
+_SENTENCES_AT_ONCE = 32
+
+
+class Part(IntEnum):
+    MESSAGE = 0
+    OLDER_MESSAGE = 1
+    REPLY = 2
+    LAST_MESSAGE = 3
+    TABLE = 4
+    COLUMN = 5
+    NAME = 6
+    VALUE = 7
+    NUMBER = 8
+    PASSAGE = 9
+
+
+class Match(IntEnum):
+    """What a token shares with the other side, which for an option is the message."""
+
+    NOTHING = 0
+    CHARACTER = 1
+    NEARBY = 2
+    """A pair of characters, but only with the earlier turns or with text that is not shown."""
+    COMMON_PAIR = 3
+    RARE_PAIR = 4
+
+
+class Shown(NamedTuple):
+    """An option as the model sees it."""
+
+    part: Part
+    text: str
+    clues: tuple[int, ...] = (0,) * CLUES
+
+
+class Scene(NamedTuple):
+    message: str
+    options: Sequence[Shown]
+    earlier: tuple[str, str, str] = ("", "", "")
+    """The message before last, the last reply and the last message."""
+    background: str = ""
+    """The text around the options, which only tells which of the message's words are known."""
+
+
+class Scores(NamedTuple):
+    verbs: Tensor
+    """[batch, question, verb]"""
+    roles: Tensor
+    """[batch, option, question, role]"""
+    targets: Tensor
+    """[batch, option, option]: the column that a number bounds, or the thing that it counts."""
+    glance: Tensor
+    """[batch, option]: whether it is meant at all, judged early."""
+
+
+class Parser(Bert):
+    kind = "parser"
+    settings_type = ParserSettings
+    settings: ParserSettings
+    attention = "sdpa"
+
+    def __init__(self, settings: ParserSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary, token_types=1)
+        # Few words occur in training, and the others should stay comparable with them.
+        self.bert.embeddings.word_embeddings.requires_grad_(False)
+        width = settings.width
+        self.clues = nn.Embedding((CLUES + 2) * CLUE_VALUES, width)
+        nn.init.normal_(self.clues.weight, std=0.01)
+        self.verbs = _head(2 * width, QUESTIONS * VERBS)
+        self.roles = _head(width, QUESTIONS * ROLES)
+        self.glance = _head(width, 1)
+        self.pointer = nn.Linear(width, 2 * _POINTER_WIDTH)
+        self._located = lru_cache(1 << 14)(self._locate)
+
+    def _locate(self, text: str) -> list[tuple[int, int, int]]:
+        return self.vocabulary.located(text)[: self.settings.max_text]
+
+    def lay_out(self, scene: Scene) -> Tensor:
+        """[length, field]"""
+        message, shown = fold(scene.message), [fold(option.text) for option in scene.options]
+        earlier = [fold(text[: 2 * self.settings.max_text]) for text in scene.earlier]
+        pairs = Counter(pair for text in shown for pair in set(_pairs(text)))
+        none = (0,) * CLUES
+        rows = [(int(CLS), 0, 0, 0, 0, *none)]
+
+        def add(text: str, marks: list[int], block: int, part: int, most: int | None) -> None:
+            clues = scene.options[block - 1].clues if block else none
+            position = rows[-1][POSITION] + 1
+            rows.extend(
+                (token, position + at, block, part, max(marks[start:end]), *clues)
+                for at, (token, start, end) in enumerate(self._located(text)[:most])
+            )
+            if not block:
+                rows.append((int(SEP), rows[-1][POSITION] + 1, 0, part, 0, *none))
+
+        for part, (text, most) in enumerate(zip(earlier, _EARLIER_TOKENS, strict=True), start=1):
+            if text:
+                add(text, _marks(text, set(), pairs, ""), 0, part, most)
+        known = set("".join(shown))
+        add(message, _marks(message, known, pairs, fold(scene.background)), 0, Part.MESSAGE, None)
+        position, before = rows[-1][POSITION] + 1, "\n".join(earlier)
+        asked = {pair: pairs[pair] for pair in _pairs(message)}
+        for block, (option, text) in enumerate(zip(scene.options, shown, strict=True), start=1):
+            rows.append((int(SEP), position, block, option.part, 0, *option.clues))
+            add(text, _marks(text, message, asked, before), block, option.part, None)
+        return torch.tensor(rows, dtype=torch.int16)
+
+    def forward(
+        self, laid: Tensor, alone: tuple[Tensor, Tensor] | None = None
+    ) -> tuple[Scores, Tensor | None]:
+        """Both ways of reading in one call, as training in several processes needs."""
+        return self._together(laid), self._alone(*alone) if alone else None
+
+    def _together(self, laid: Tensor, hurry: bool = False) -> Scores:
+        """[batch, length, field]. In a hurry, which takes a batch of one, it drops options early."""
+        laid = laid.long()
+        offsets = CLUE_VALUES * torch.arange(CLUES + 2, device=laid.device)
+        words = self.bert.embeddings.word_embeddings(laid[..., TOKEN])
+        words = words + self.clues(laid[..., PART:FIELDS] + offsets).sum(2)
+        states = self.bert.embeddings(inputs_embeds=words, position_ids=laid[..., POSITION])
+        blocks, layers = laid[..., BLOCK], self.bert.encoder.layer
+        count = max(int(blocks.max()), 1)
+        states = _through(layers[: self.settings.glance], states, _visible(blocks))
+        glance = self.glance(_pooled(states, blocks, count)[:, 1:]).float().squeeze(2)
+        kept = torch.ones_like(glance, dtype=torch.bool)
+        if hurry:
+            kept = glance > _UNLIKELY
+            tokens = torch.cat([kept.new_ones(1), kept[0]])[blocks[0]]
+            states, blocks, laid = states[:, tokens], blocks[:, tokens], laid[:, tokens]
+        states = _through(layers[self.settings.glance :], states, _visible(blocks))
+        options = _pooled(states, blocks, count)[:, 1:]
+        in_message = torch.where((blocks == 0) & (laid[..., PART] == Part.MESSAGE), 0, NO_BLOCK)
+        message = torch.cat([states[:, 0], _pooled(states, in_message, 0)[:, 0]], dim=1)
+        roles = self.roles(options).float().unflatten(2, (QUESTIONS, ROLES))
+        dropped = torch.zeros_like(roles)
+        dropped[..., 0] = 2 * -_UNLIKELY - glance[..., None]
+        sources, targets = self.pointer(options).float().chunk(2, dim=2)
+        return Scores(
+            self.verbs(message).float().unflatten(1, (QUESTIONS, VERBS)),
+            torch.where(kept[..., None, None], roles, dropped),
+            (sources @ targets.mT / _POINTER_WIDTH**0.5).masked_fill(~kept[:, None], HIDDEN),
+            glance,
+        )
+
+    def _alone(self, tokens: Tensor, blocks: Tensor) -> Tensor:
+        """[batch, block, width]: a unit vector for each block, read with no sight of the others."""
+        own = blocks[:, :, None] == blocks[:, None]
+        positions = (own.tril(-1).sum(2)).masked_fill(blocks == NO_BLOCK, 0)
+        states = self.bert.embeddings(input_ids=tokens, position_ids=positions)
+        states = _through(self.bert.encoder.layer, states, own)
+        return nn.functional.normalize(_pooled(states, blocks, int(blocks.max())).float(), dim=2)
+
+    @torch.inference_mode()
+    def parse(self, scene: Scene) -> Scores:
+        return self._together(self.lay_out(scene)[None].to(self.device), hurry=True)
+
+    @torch.inference_mode()
+    def embed(self, texts: Sequence[str]) -> Tensor:
+        """[text, width]. A message's vector is near those of the options that it may mean."""
+        vectors = [torch.empty(0, self.settings.width)]
+        for some in batched(texts, 16, strict=False):
+            rows = [
+                (token, block)
+                for block, text in enumerate(some)
+                for token in (SEP, *(token for token, _, _ in self._located(fold(text))))
+            ]
+            vectors.append(self._alone(*torch.tensor(rows, device=self.device).T[:, None])[0].cpu())
+        return torch.cat(vectors)
+
+    @torch.inference_mode()
+    def score(self, questions: Sequence[Question], progress: bool = False) -> list[list[float]]:
+        """As a selector: for each question, how well each of its candidates answers it."""
+        scores = []
+        for question in tqdm(questions, disable=None) if progress else questions:
+            background, own = question.passage or "\n".join(question.candidates), list[float]()
+            for some in batched(question.candidates, _SENTENCES_AT_ONCE, strict=False):
+                options = [Shown(Part.PASSAGE, text) for text in some]
+                scene = Scene(question.text, options, background=background)
+                own += meant(self.parse(scene).roles)[0, :, 0].tolist()
+            scores.append(own)
+        return scores
+
+
+def meant(roles: Tensor) -> Tensor:
+    """The log-odds that an option has any role."""
+    return roles[..., 1:].logsumexp(-1) - roles[..., 0]
+
+
+def _head(width: int, size: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, size))
+
+
+def _visible(blocks: Tensor) -> Tensor:
+    """[batch, seeing, seen]"""
+    seeing, seen = blocks[:, :, None], blocks[:, None]
+    return (seeing == seen) | (seen == 0) | ((seeing == 0) & (seen != NO_BLOCK))
+
+
+def _through(layers: nn.ModuleList, states: Tensor, visible: Tensor) -> Tensor:
+    mask = visible[:, None]
+    for layer in layers:
+        states = layer(states, mask)
+    return states
+
+
+def _pooled(states: Tensor, blocks: Tensor, last: int) -> Tensor:
+    """[batch, block, width]: the mean of each block from 0 to `last`."""
+    members = (blocks[:, None] == torch.arange(last + 1, device=blocks.device)[:, None]).to(states)
+    return members @ states / members.sum(2, keepdim=True).clamp(min=1)
+
+
+def _pairs(text: str) -> list[str]:
+    return [first + second for first, second in pairwise(text)]
+
+
+def _marks(text: str, characters: Container[str], pairs: dict[str, int], near: str) -> list[int]:
+    """A `Match` for each character. `pairs` counts the options that hold each shared pair."""
+    marks = [int(character in characters and character.isalnum()) for character in text]
+    for at, pair in enumerate(_pairs(text)):
+        count = pairs.get(pair)
+        if (count or pair in near) and pair.isalnum():
+            level = Match.NEARBY if not count else Match.COMMON_PAIR + (count <= 2)
+            marks[at], marks[at + 1] = max(marks[at], level), level
+    return marks
