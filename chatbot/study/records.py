@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, TextIO
@@ -12,8 +12,11 @@ from chatbot.spreadsheet import write_csv
 from chatbot.study.items import WHOLE, Item
 from chatbot.study.store import Study, rater_name
 
-CHECK, ABANDONED, FAILED = "attention check", "abandoned item", "rater failed checks"
-"""The reasons for which a score does not count."""
+# The reasons for which a score does not count.
+CHECK = "attention check"
+ABANDONED = "abandoned item"
+UNFINISHED = "unfinished item"
+FAILED = "rater failed checks"
 
 
 class Rating(NamedTuple):
@@ -49,9 +52,16 @@ class Records:
         self.plan, self.criteria = study.plan, study.criteria
         with study.database.reading() as sql:
             query = "SELECT item, coalesce(chatted, frozen) FROM contents ORDER BY item"
-            self.items = {number: Item.from_json(text) for number, text in sql.execute(query)}
+            contents = sql.execute(query).fetchall()
             self.raters = read_raters(sql)
-            self.ratings = list(self._read_ratings(sql))
+            scores = sql.execute(
+                """SELECT item, rater, swapped, state, turn, criterion, score, time
+                FROM scores JOIN assignments ON assignments.id = assignment
+                ORDER BY item, rater, assignment, turn, criterion"""
+            ).fetchall()
+        # Outside the transaction, for which every rater's click waits.
+        self.items = {number: Item.from_json(text) for number, text in contents}
+        self.ratings = list(self._as_ratings(scores))
 
     def replies(self) -> dict[str, list[str]]:
         """Each system's, once each, in the order of the items."""
@@ -108,17 +118,14 @@ class Records:
             return ""
         return item.sides[side].replies[int(rating.turn) - item.scenario.first_turn]
 
-    def _read_ratings(self, sql: sqlite3.Connection) -> Iterator[Rating]:
-        rows = sql.execute(
-            """SELECT item, rater, swapped, state, turn, criterion, score, time
-            FROM scores JOIN assignments ON assignments.id = assignment
-            ORDER BY item, rater, assignment, turn, criterion"""
-        )
+    def _as_ratings(self, rows: Iterable[sqlite3.Row]) -> Iterator[Rating]:
         for number, rater, swapped, state, turn, criterion, score, time in rows:
             item, name = self.items[number], rater_name(rater)
             system, versus = (*(side.system for side in item.sides), "")[:2]
-            if item.expect or state == "released":
-                excluded = CHECK if item.expect else ABANDONED
+            if item.expect:
+                excluded = CHECK
+            elif state != "done":
+                excluded = ABANDONED if state == "released" else UNFINISHED
             else:
                 excluded = FAILED if self.raters[name].excluded else ""
             yield Rating(

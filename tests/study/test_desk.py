@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from chatbot.study.desk import Desk, GoneError, SilentError
-from chatbot.study.records import ABANDONED, Records
+from chatbot.study.records import ABANDONED, UNFINISHED, Records
+from chatbot.study.reporting.report import report_on_study
 from knowledge import InputError
 from tests.study.support import CHECK, Clock, finish, make_desk
 
@@ -100,6 +101,21 @@ def test_an_abandoned_item_goes_to_somebody_else(left_midway):
 def test_coming_back_first_keeps_the_item(left_midway):
     assert left_midway.task(1, left_midway.current(1)).scores == {COHERENCE: 2}
     assert left_midway.current(2) is None
+
+
+def test_a_half_answered_item_counts_only_once_it_is_finished(tmp_path):
+    desk = make_desk(tmp_path, dialogues=1, systems=ONE_SYSTEM)
+
+    def mean():
+        return report_on_study(Records(desk.study)).criteria["coherence"].systems["sys-tea"].mean
+
+    finish(desk, 1, ones)
+    desk.score(2, begin(desk, 2), COHERENCE, 0)
+    assert mean() == 1
+    assert ratings(desk)[-1].excluded == UNFINISHED
+    assert "has not finished: 1." in report_on_study(Records(desk.study)).notes[0]
+    finish(desk, 2, lambda task, question: 0)
+    assert mean() == 0.5
 
 
 def test_sides_are_shuffled_and_scores_follow_the_system(tmp_path):

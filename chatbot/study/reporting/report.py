@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from chatbot.study.criteria import LOWER_IS_BETTER
-from chatbot.study.records import ABANDONED, FAILED, Rating, Records
+from chatbot.study.records import ABANDONED, FAILED, UNFINISHED, Rating, Records
 from chatbot.study.reporting.agreement import pair_share
 from chatbot.study.reporting.analysis import CriterionResult, analyse
 from chatbot.study.reporting.diversity import Diversity, measure_diversity
@@ -113,6 +113,7 @@ def report_on_study(records: Records) -> Report:
         ),
         "Scores left out, by raters who failed attention checks": reasons[FAILED],
         "Scores left out, on items that were abandoned and given to others": reasons[ABANDONED],
+        "Scores left out, on items that their rater has not finished": reasons[UNFINISHED],
     }
     notes = [f"{what}: {count:,}." for what, count in left_out.items() if count]
     return Report(plan.name, results, raters, notes, measure_diversity(replies), exclusion)
