@@ -15,6 +15,8 @@ from knowledge import InputError
 
 LONGEST_PAUSE_SECONDS = 300
 """A longer gap between two actions is a break, and counts as this much."""
+CORRECTION_SECONDS = 60
+"""How long a slip on an attention check can be put right, without leaving its page."""
 
 
 class GoneError(InputError):
@@ -82,6 +84,7 @@ class Desk:
             query = "SELECT 1 FROM raters WHERE id = ? AND consented IS NOT NULL"
             if not sql.execute(query, (rater,)).fetchone():
                 raise GoneError("请先同意参加。")
+            _settle_checks(sql, rater)
             now = self._clock()
             query = "SELECT * FROM assignments WHERE rater = ? AND state = 'open'"
             if row := sql.execute(query, (rater,)).fetchone():
@@ -115,7 +118,8 @@ class Desk:
             return {number: bool(done) for number, done in sql.execute(query, (rater,))}
 
     def task(self, rater: int, number: int) -> Task:
-        with self._database.reading() as sql:
+        with self._database.writing() as sql:
+            _settle_checks(sql, rater)
             assignment, item = _held(sql, rater, number)
             scores = _scores(sql, assignment)
         plan, sign = self.study.plan, -1 if assignment["swapped"] else 1
@@ -211,8 +215,15 @@ class Desk:
     def _judge(self, sql: sqlite3.Connection, assignment: sqlite3.Row, passed: bool) -> None:
         attention = self.study.plan.attention
         assert attention is not None
+        now = self._clock()
+        until = assignment["correctable_until"]
+        if assignment["state"] == "open":
+            until = now + CORRECTION_SECONDS
+        if until is None or now > until:
+            return  # The score is still stored, or the check would stand out from other items.
         sql.execute(
-            "UPDATE assignments SET failed = ? WHERE id = ?", (not passed, assignment["id"])
+            "UPDATE assignments SET failed = ?, correctable_until = ? WHERE id = ?",
+            (not passed, until, assignment["id"]),
         )
         sql.execute(
             """UPDATE raters SET excluded = ?1 < (
@@ -231,6 +242,15 @@ def _held(sql: sqlite3.Connection, rater: int, number: int) -> tuple[sqlite3.Row
     if assignment is None:
         raise GoneError("这一题已经收回，可能是搁置太久，交给了别人。请继续下一题。")
     return assignment, read_item(sql, assignment["item"])
+
+
+def _settle_checks(sql: sqlite3.Connection, rater: int) -> None:
+    """The rater has opened another page, so the verdicts so far are final."""
+    sql.execute(
+        """UPDATE assignments SET correctable_until = NULL
+        WHERE rater = ? AND correctable_until IS NOT NULL""",
+        (rater,),
+    )
 
 
 def _scores(sql: sqlite3.Connection, assignment: sqlite3.Row) -> dict[Key, int]:

@@ -46,7 +46,8 @@ class Pool:
         self._room = (plan.items_per_rater or study.size) - self._items_held
         fair_share = math.ceil(study.size / plan.raters)
         self._chat_room = (plan.chats_per_rater or fair_share) - int(self._mine["chats"])
-        (shuffle,) = sql.execute("SELECT shuffle FROM raters WHERE id = ?", (rater,)).fetchone()
+        query = "SELECT shuffle, excluded FROM raters WHERE id = ?"
+        shuffle, self._is_excluded = sql.execute(query, (rater,)).fetchone()
         self._values = {
             "rater": rater,
             "shuffle": shuffle,
@@ -79,7 +80,7 @@ class Pool:
             item = self._first("is_check", "place") or item
         if item is None:
             return None
-        if not item["is_check"]:
+        if not item["is_check"] and not (self._is_excluded and item["ready"]):
             self._make_room(item)
         # Sides alternate between an item's raters, from a side that differs from item to item.
         (earlier,) = self._sql.execute(

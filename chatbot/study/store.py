@@ -74,6 +74,8 @@ MIGRATIONS: Sequence[Migration] = (
             PRIMARY KEY (assignment, turn, criterion)
         ) WITHOUT ROWID""",
     ),
+    # Until then, a changed score changes whether an attention check is `failed`.
+    ("ALTER TABLE assignments ADD correctable_until REAL",),
 )
 
 

@@ -137,6 +137,53 @@ def test_an_excluded_raters_places_go_to_a_new_one(tmp_path):
     assert raters_of_items(desk) == dict.fromkeys(range(1, 5), 1)
 
 
+@pytest.fixture
+def check_failed(tmp_path):
+    """A desk whose first rater has just failed the check, the check's number, and the clock."""
+    clock, attention = Clock(), {"max_failures": 0, "checks": [CHECK]}
+    settings = {"criteria": ["coherence"], "raters_per_item": 1, "raters": 2}
+    desk = make_desk(tmp_path, clock, dialogues=1, attention=attention, **settings)
+    while not is_excluded(desk):
+        desk.score(1, number := begin(desk, 1), COHERENCE, 2)
+    return desk, number, clock
+
+
+def is_excluded(desk):
+    return Records(desk.study).raters["r01"].excluded
+
+
+@pytest.mark.parametrize("meanwhile", ["goes on", "reopens it", "waits"])
+def test_an_exclusion_cannot_be_undone(check_failed, meanwhile):
+    desk, number, clock = check_failed
+    match meanwhile:
+        case "goes on":
+            desk.current(1)
+        case "reopens it":
+            desk.task(1, number)
+        case "waits":
+            clock.now += 61
+    desk.score(1, number, COHERENCE, 0)
+    assert is_excluded(desk)
+    assert desk.task(1, number).scores == {COHERENCE: 0}
+
+
+def test_a_slip_that_is_put_right_at_once_excludes_nobody(check_failed):
+    desk, number, _ = check_failed
+    desk.score(1, number, COHERENCE, 0)
+    assert not is_excluded(desk)
+
+
+def test_an_excluded_rater_takes_no_item_away_from_another(check_failed):
+    desk, _, clock = check_failed
+    held = begin(desk, 2)
+    # The excluded rater has yet to see this item, whichever order they had.
+    with desk.study.database.writing() as sql:
+        sql.execute("DELETE FROM assignments WHERE rater = 1 AND NOT failed")
+    clock.now += 31 * 60
+    assert len(finish(desk, 1, ones)) == 2
+    assert desk.current(2) == held
+
+
 def test_a_finished_chat_goes_to_the_other_raters(tmp_path):
     desk = make_desk(tmp_path, **CHAT)
     number = begin(desk, 1)
