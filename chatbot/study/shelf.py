@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from chatbot.study.freezing import freeze
+from chatbot.study.paid_replies import PaidReplies
 from chatbot.study.plan import EXAMPLES, Plan, read_plan
 from chatbot.study.store import Study, study_path
 from chatbot.study.systems import Connect
@@ -17,7 +18,17 @@ def create_study(given: str, connect: Connect) -> Study:
             f"the study {plan.name!r} exists, and is frozen: give this one another `name`, "
             f"or delete {path} with its ratings"
         )
-    return Study.create(path, plan, freeze(plan, connect))
+    paid = PaidReplies(path.with_suffix(".replies"), connect)
+    try:
+        items = freeze(plan, paid.connect)
+    except InputError as error:
+        if kept := paid.count():
+            advice = f"Replies kept so far: {kept:,}. Run the command again to go on."
+            raise InputError(f"{error}\n{advice}") from error
+        raise
+    study = Study.create(path, plan, items)
+    paid.discard()
+    return study
 
 
 def open_study(given: str, create_with: Connect | None = None) -> Study:
