@@ -20,6 +20,10 @@ _OUTSIDE_CAUSES = (
 )
 
 
+class UnavailableError(InputError):
+    """The file is locked or cannot be written, so the same request may succeed later."""
+
+
 class Database:
     """Creates or upgrades the file at once. Threads and processes may share it.
 
@@ -74,7 +78,7 @@ class Database:
             if error.sqlite_errorcode & 0xFF not in _OUTSIDE_CAUSES:
                 raise
             # The message reaches visitors too, so it leaves out the folder.
-            raise InputError(f"cannot use the database {self.path.name}: {error}") from error
+            raise UnavailableError(f"cannot use the database {self.path.name}: {error}") from error
 
     def _migrate(self, migrations: Sequence[Migration]) -> None:
         with self.writing() as connection:

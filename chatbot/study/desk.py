@@ -23,6 +23,10 @@ class GoneError(InputError):
     """The item is not this rater's, or no longer."""
 
 
+class OvertakenError(InputError):
+    """The chat has gone on since the rater last saw it, so their message was not sent."""
+
+
 class SilentError(Exception):
     """A system did not answer. The message names it, so it is for the owner alone."""
 
@@ -123,7 +127,7 @@ class Desk:
             assignment, item = _held(sql, rater, number)
             scores = _scores(sql, assignment)
         plan, sign = self.study.plan, -1 if assignment["swapped"] else 1
-        left = 0 if assignment["ready"] else plan.turns - _messages(item)
+        left = 0 if assignment["ready"] else plan.turns - len(_messages(item))
         setting = item.scenario.start
         return Task(
             number,
@@ -167,8 +171,8 @@ class Desk:
         plan = self.study.plan
         with self._database.reading() as sql:
             assignment, item = _held(sql, rater, number)
-        if assignment["ready"] or messages_left != plan.turns - _messages(item):
-            return
+        if assignment["ready"] or messages_left != plan.turns - len(_messages(item)):
+            return _expect_said(item, plan.turns - messages_left, message)
         (side,) = item.sides
         turns = (*side.turns, Turn("user", message))
         try:
@@ -178,8 +182,8 @@ class Desk:
         system = next(system for system in plan.systems if system.name == side.system)
         turns += (Turn("assistant", blind(reply, system, plan, item.scenario)),)
         with self._database.writing() as sql:
-            if _held(sql, rater, number)[1] != item:
-                return
+            if (latest := _held(sql, rater, number)[1]) != item:
+                return _expect_said(latest, plan.turns - messages_left, message)
             longer = replace(item, sides=(Side(side.system, turns),))
             where = assignment["item"]
             sql.execute("UPDATE contents SET chatted = ? WHERE item = ?", (longer.to_json(), where))
@@ -187,6 +191,7 @@ class Desk:
             sql.execute(
                 "UPDATE assignments SET touched = ? WHERE id = ?", (self._clock(), assignment["id"])
             )
+        return None
 
     def withdraw(self, rater: int) -> None:
         """Erase the rater's scores and chats, and with those chats the scores that others gave."""
@@ -258,5 +263,11 @@ def _scores(sql: sqlite3.Connection, assignment: sqlite3.Row) -> dict[Key, int]:
     return {(turn, name): score for turn, name, score in sql.execute(query, (assignment["id"],))}
 
 
-def _messages(item: Item) -> int:
-    return sum(turn.role == "user" for turn in item.sides[0].turns)
+def _messages(item: Item) -> list[str]:
+    return [turn.content for turn in item.sides[0].turns if turn.role == "user"]
+
+
+def _expect_said(item: Item, place: int, message: str) -> None:
+    """A request for a turn that is taken is harmless only if it repeats that turn."""
+    if (place, message) not in enumerate(_messages(item)):
+        raise OvertakenError("对话已有新内容，这句话没有发出。")

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from chatbot.study.desk import Desk, GoneError, SilentError
+from chatbot.study.desk import Desk, GoneError, OvertakenError, SilentError
 from chatbot.study.records import ABANDONED, UNFINISHED, Records
 from chatbot.study.reporting.report import report_on_study
 from knowledge import InputError
@@ -203,6 +203,22 @@ def test_a_message_sent_twice_is_said_once(tmp_path):
     desk.say(1, number, 2, "你好")
     desk.say(1, number, 2, "你好")
     assert desk.task(1, number).messages_left == 1
+
+
+@pytest.mark.parametrize("turns", [1, 2])
+def test_another_message_for_a_turn_that_is_taken_is_refused(tmp_path, turns):
+    desk = make_desk(tmp_path, **CHAT | {"turns": turns})
+    desk.say(1, begin(desk, 1), turns, "你好")
+    with pytest.raises(OvertakenError):
+        desk.say(1, 1, turns, "在吗")
+
+
+def test_a_message_that_is_overtaken_while_its_reply_is_written_is_refused(tmp_path):
+    fast = make_desk(tmp_path, **CHAT)
+    slow = Desk(fast.study, {"sys-tea": lambda _: fast.say(1, 1, 2, "你好") or "在"})
+    with pytest.raises(OvertakenError):
+        slow.say(1, begin(fast, 1), 2, "在吗")
+    assert [turn.content for turn in fast.task(1, 1).sides[0]] == ["你好", "你好：好茶"]
 
 
 def test_a_system_that_fails_costs_no_turn(tmp_path):

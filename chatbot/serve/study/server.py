@@ -1,5 +1,6 @@
 """A study's web application. Nothing about the study opens without a link or the password."""
 
+import logging
 import socket
 from pathlib import Path
 
@@ -10,10 +11,11 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from chatbot.database import UnavailableError
 from chatbot.serve.study.owner import owner_routes
 from chatbot.serve.study.raters import rater_routes
 from chatbot.serve.study.views import render
-from chatbot.study.desk import Desk, GoneError
+from chatbot.study.desk import Desk, GoneError, OvertakenError
 from knowledge import InputError
 
 MAX_BODY_BYTES = 32 * 1024
@@ -28,11 +30,17 @@ _HEADERS = [
         "form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
     ),
 ]
-_STATUSES: dict[type, int] = {GoneError: 410, RequestValidationError: 422}
+_STATUSES: dict[type, int] = {
+    OvertakenError: 409,
+    GoneError: 410,
+    RequestValidationError: 422,
+    UnavailableError: 503,
+}
 _MESSAGES = {
     404: "这个链接无效。请完整地打开组织者发给你的专属链接。",
     413: "内容太长。",
     422: "请求的格式不对，请刷新页面。",
+    503: "服务器暂时无法保存，请稍后再试。",
 }
 
 
@@ -61,7 +69,6 @@ def run_server(desk: Desk, listener: socket.socket) -> None:
 def claim_port(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port))
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     except OSError as error:
         raise InputError(f"{error.strerror}: change --host or --port") from error
     # Otherwise a reply's body waits about 40 ms for the browser to acknowledge its headers.
@@ -80,6 +87,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
         status, message, headers = error.status_code, error.detail, error.headers
     else:
         status, message, headers = _STATUSES.get(type(error), 400), str(error), None
+    if isinstance(error, UnavailableError):
+        logging.getLogger(__name__).error("%s", error)
     message = _MESSAGES.get(status, message)
     if "text/html" not in request.headers.get("accept", ""):
         return PlainTextResponse(message, status, headers)

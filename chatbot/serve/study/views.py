@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from chatbot.schema import MAX_MESSAGE_CHARACTERS
 from chatbot.study.criteria import Criterion
 from chatbot.study.items import WHOLE
 from chatbot.study.plan import PREFERENCES
@@ -37,7 +36,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(choices=choices, WHOLE=WHOLE, max_message=MAX_MESSAGE_CHARACTERS)
+_templates.globals.update(choices=choices, WHOLE=WHOLE)
 
 
 def render(template: str, **values: Any) -> str:

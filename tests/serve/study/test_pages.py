@@ -1,6 +1,7 @@
 """The raters' pages in real Chromium. The raters are scripts."""
 
 import re
+import threading
 from statistics import fmean, median
 
 import httpx
@@ -8,9 +9,12 @@ import pytest
 from playwright.sync_api import expect
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
+from chatbot.database import Database
+from chatbot.study.desk import Desk
 from chatbot.study.records import Records
+from chatbot.study.store import MIGRATIONS
 from tests.browser import PATIENCE_MS, chromium
-from tests.study.support import make_desk
+from tests.study.support import make_desk, make_study
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 PRESSED = '[aria-pressed="true"]'
@@ -165,3 +169,130 @@ def test_a_preference_goes_to_the_system_on_that_side(tmp_path, serve, visit):
         page.get_by_role("button", name=f"{side} 更好").click()
         page.locator(PRESSED).wait_for()
     assert {(each.versus, each.score) for each in Records(desk.study).ratings} == {("sys-rice", -1)}
+
+
+def shown(page):
+    """Each question's score, once the server has them all."""
+    expect(page.locator(".pending")).to_have_count(0)
+    return page.locator(".question").evaluate_all(
+        f"all => all.map(each => each.querySelector('{PRESSED}')?.value ?? '-').join('')"
+    )
+
+
+def test_a_digit_answers_the_question_that_has_the_focus(tmp_path, serve, visit):
+    page = visit(serve(make_desk(tmp_path))[0])
+    page.locator(".choices button").first.focus()
+    for key in ["Tab"] * 6 + ["1"]:
+        page.keyboard.press(key)
+    assert shown(page) == "--1-"
+    for key in ("ArrowUp", "ArrowUp", "Tab", "Tab", "Enter", "0"):
+        page.keyboard.press(key)
+    assert shown(page) == "-10-"
+    page.locator(".question p").first.click()
+    page.keyboard.press("2")
+    assert shown(page) == "210-"
+
+
+def test_a_finished_item_can_be_typed_again(tmp_path, serve, visit):
+    desk = make_desk(tmp_path)
+    page = visit(serve(desk)[0])
+    page.keyboard.type("0011")
+    assert shown(page) == "0011"
+    page.reload()
+    page.keyboard.type("2100")
+    assert (shown(page), scores(desk)) == ("2100", [2, 1, 0, 0])
+
+
+def test_digits_typed_ahead_do_not_change_the_item_that_is_being_left(tmp_path, serve, visit):
+    desk = make_desk(tmp_path)
+    page = visit(serve(desk)[0])
+    page.context.set_offline(True)
+    page.keyboard.type("2100\n11")
+    page.context.set_offline(False)
+    expect(page.locator("#place")).to_have_text("第 2 / 4 题")
+    assert scores(desk) == [2, 1, 0, 0]
+
+
+def test_a_score_outlasts_a_locked_file(tmp_path, serve, visit, monkeypatch):
+    monkeypatch.setattr("chatbot.database._BUSY_SECONDS", 0)
+    desk = make_desk(tmp_path)
+    page = visit(serve(desk)[0])
+    with Database(desk.study.database.path, MIGRATIONS).writing():
+        page.keyboard.press("2")
+        expect(page.get_by_role("alert")).to_contain_text("正在重试")
+    assert (shown(page), scores(desk)) == ("2---", [2])
+
+
+@pytest.mark.parametrize("status", [200, 404])
+def test_a_score_outlasts_a_proxy_that_answers_in_the_servers_place(tmp_path, serve, visit, status):
+    desk = make_desk(tmp_path)
+    page = visit(serve(desk)[0])
+    page.route("**/scores", lambda route: route.fulfill(status=status), times=1)
+    page.keyboard.press("2")
+    assert (shown(page), scores(desk)) == ("2---", [2])
+
+
+class SlowSystem:
+    def __init__(self):
+        self.asked, self.may_answer, self.heard = threading.Event(), threading.Event(), []
+
+    def __call__(self, dialogue):
+        self.heard.append(dialogue.turns[-1].content)
+        self.asked.set()
+        self.may_answer.wait(PATIENCE_MS / 1000)
+        return "嗯"
+
+
+@pytest.fixture
+def awaiting_reply(tmp_path, serve, visit):
+    """Gives a page that has sent 你好, and the system that has yet to answer."""
+
+    def start(turns):
+        system = SlowSystem()
+        study = make_study(tmp_path, design="chat", turns=turns)
+        page = visit(serve(Desk(study, dict.fromkeys(("sys-tea", "sys-rice"), system)))[0])
+        say(page, "你好")
+        assert system.asked.wait(PATIENCE_MS / 1000)
+        return page, system
+
+    return start
+
+
+def say(page, text):
+    page.locator("#message").fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_a_reload_goes_on_waiting_for_a_slow_reply(awaiting_reply):
+    page, system = awaiting_reply(turns=2)
+    page.reload()
+    expect(page.get_by_role("status")).to_have_text("对方正在回复…")
+    expect(page.locator("#message")).to_have_value("你好")
+    system.may_answer.set()
+    say(page, "在吗")
+    expect(page.locator(".turn p")).to_have_text(["你好", "嗯", "在吗", "嗯"])
+    assert system.heard == ["你好", "在吗"]
+
+
+@pytest.mark.parametrize("turns", [1, 2])
+def test_a_message_from_a_stale_page_is_handed_back(awaiting_reply, visit, turns):
+    first, system = awaiting_reply(turns)
+    page = visit(first.url, consent=False)
+    system.may_answer.set()
+    expect(first.locator(".turn p")).to_have_count(2)
+    say(page, "在吗")
+    expect(page.locator("#unsent")).to_contain_text("没有发出")
+    expect(page.locator(".turn p")).to_have_text(["你好", "嗯"])
+    if turns == 1:
+        expect(page.locator("#unsent")).to_contain_text("在吗")
+    else:
+        go(page, "发送")
+        expect(page.locator(".user p")).to_have_text(["你好", "在吗"])
+
+
+def test_a_message_that_is_too_long_is_neither_cut_nor_lost(tmp_path, serve, visit):
+    page = visit(serve(make_desk(tmp_path, design="chat"))[0])
+    say(page, "茶" * 2001)
+    expect(page.get_by_role("alert")).to_contain_text("2000")
+    page.reload()
+    expect(page.locator("#message")).to_have_value("茶" * 2001)

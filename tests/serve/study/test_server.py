@@ -1,4 +1,5 @@
 import re
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,7 @@ from chatbot.serve.study.limits import Limits
 from chatbot.study.desk import Desk
 from chatbot.study.records import Records
 from chatbot.study.status import rater_path
+from chatbot.study.store import Study
 from tests.study.support import (
     CHECK,
     Clock,
@@ -122,6 +124,15 @@ def test_limits_end(monkeypatch):
         with guard.one_message(1), pytest.raises(HTTPException), guard.one_message(1):
             pass
         clock.now += 60
+
+
+def test_a_copy_of_the_served_file_is_the_whole_study(tmp_path, web):
+    study = make_study(tmp_path, criteria=["coherence"])
+    with server_process(study) as (_, address):
+        page = begin(web, address + rater_path(study.tokens()["r01"]))
+        web.put(f"{page.url}/scores", json=SCORE)
+        copy = shutil.copy(study.database.path, tmp_path / "copy.sqlite")
+    assert [(each.rater, each.score) for each in Records(Study(copy)).ratings] == [("r01", 2)]
 
 
 def test_a_killed_server_loses_no_acknowledged_rating(tmp_path, web):

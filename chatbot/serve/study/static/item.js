@@ -1,11 +1,10 @@
 // An item's page. A choice shows as pressed only once the server has stored it.
 
-const RETRY_MS = 1500;
+import { GONE, STORED, complain, pause, put, status } from "./saving.js";
+
 const TIMEOUT_MS = 15000;
 const questions = [...document.querySelectorAll(".question")];
-const [previous, next, saving, problem, say] = ["previous", "next", "saving", "problem", "say"].map(
-  (id) => document.getElementById(id),
-);
+const [previous, next] = ["previous", "next"].map((id) => document.getElementById(id));
 
 const unsaved = []; // Sent one at a time, so that the last click on a question is what stays.
 let active = null;
@@ -14,40 +13,36 @@ let leaveWhenSaved = null;
 const isStored = (question) => question.querySelector('[aria-pressed="true"]');
 const isAnswered = (question) => isStored(question) || question.querySelector(".pending");
 
-function put(route, body, signal) {
-  const headers = { "Content-Type": "application/json" };
-  const request = { method: "PUT", headers, body: JSON.stringify(body), signal };
-  return fetch(`${location.pathname}/${route}`, request).catch(() => null);
-}
-
-function complain(text) {
-  problem.textContent = text;
-  problem.hidden = !text;
-}
-
 function refresh() {
+  if (!questions.length) return; // The chat comes first.
   const left = questions.filter((question) => !isAnswered(question)).length;
-  next.disabled = left > 0 || say !== null;
-  if (say) return;
-  saving.textContent = unsaved.length ? "保存中…" : left ? `还有 ${left} 问` : "已保存";
+  next.disabled = left > 0;
+  status.textContent = unsaved.length ? "保存中…" : left ? `还有 ${left} 问` : "已保存";
   if (!unsaved.length && leaveWhenSaved) location.assign(leaveWhenSaved);
 }
 
-function activate(question, scroll) {
-  if (!question) return;
+function activate(question) {
   active?.classList.remove("active");
   active = question;
   active.classList.add("active");
-  if (scroll) active.scrollIntoView({ block: "nearest" });
+}
+
+// The focus moves too, so that Tab and the digits never mean different questions.
+function goTo(question, scroll) {
+  if (!question) return;
+  leaveWhenSaved = null;
+  activate(question);
+  question.focus({ preventScroll: true });
+  if (scroll) question.scrollIntoView({ block: "nearest" });
 }
 
 function choose(button, scroll) {
   const question = button.closest(".question");
   button.classList.add("pending");
-  leaveWhenSaved = null;
   if (unsaved.push(button) === 1) save();
-  const onward = questions.slice(questions.indexOf(question) + 1);
-  activate([...onward, ...questions].find((each) => !isAnswered(each)) ?? question, scroll);
+  // On to the next even if it has an answer, so that an item can be typed again.
+  const following = questions[questions.indexOf(question) + 1];
+  goTo(following ?? questions.find((each) => !isAnswered(each)) ?? question, scroll);
   refresh();
 }
 
@@ -58,30 +53,31 @@ async function save() {
     const { turn, criterion } = question.dataset;
     const score = { turn: Number(turn), criterion, score: Number(button.value) };
     const response = await put("scores", score, AbortSignal.timeout?.(TIMEOUT_MS));
-    if (!response || response.status === 429 || response.status >= 500) {
-      complain("还没有保存成功，正在重试。请不要关闭页面。");
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    } else if (response.ok) {
+    if (response?.status === STORED) {
       complain("");
       unsaved.shift();
       button.classList.toggle("pending", unsaved.includes(button));
       for (const each of question.querySelectorAll("button")) {
         each.setAttribute("aria-pressed", each === button);
       }
-    } else {
+    } else if (response?.status === GONE) {
       unsaved.length = 0;
-      return location.reload(); // The item is no longer this rater's, and its page says why.
+      return location.reload();
+    } else {
+      complain("还没有保存成功，正在重试。请不要关闭页面。");
+      await pause();
     }
     refresh();
   }
 }
 
+for (const question of questions) {
+  question.addEventListener("focusin", () => activate(question));
+}
+
 for (const button of document.querySelectorAll(".choices button")) {
   // The page stays still under a pointer, or a double click would answer the next question too.
-  button.addEventListener("click", (event) => {
-    choose(button, false);
-    if (event.detail) button.blur(); // Leaves Enter free for the next item.
-  });
+  button.addEventListener("click", (event) => choose(button, !event.detail));
 }
 
 for (const button of [previous, next]) {
@@ -92,19 +88,21 @@ for (const button of [previous, next]) {
 }
 
 addEventListener("keydown", (event) => {
-  if (say || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!active || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Enter" && event.target.closest("a, button, summary")) return;
-  const step = (by) => () => activate(questions[questions.indexOf(active) + by], true);
+  if (["ArrowUp", "ArrowDown"].includes(event.key) && event.target.closest(".facts")) return;
+  const step = (by) => () => goTo(questions[questions.indexOf(active) + by], true);
   const choice = [...active.querySelectorAll("button")].find(
-    (button) => button.getAttribute("aria-keyshortcuts") === event.key,
+    (button) => button.getAttribute("aria-keyshortcuts") === event.key.toLowerCase(),
   );
+  // A digit that is typed while the next item loads is not meant for this one.
   const action = {
     ArrowUp: step(-1),
     ArrowDown: step(1),
     ArrowLeft: () => previous.click(),
     ArrowRight: () => next.click(),
     Enter: () => next.click(),
-  }[event.key] ?? (choice && (() => choose(choice, true)));
+  }[event.key] ?? (choice && !leaveWhenSaved && (() => choose(choice, true)));
   if (!action) return;
   event.preventDefault();
   if (!event.repeat) action(); // A held key must not answer every question.
@@ -114,18 +112,8 @@ addEventListener("beforeunload", (event) => unsaved.length && event.preventDefau
 // The browser's Back button may restore this page as it was, with scores that have changed since.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
-say?.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const [message, send] = say.elements;
-  if (send.disabled) return;
-  send.disabled = message.readOnly = true;
-  saving.textContent = "对方正在回复…";
-  const response = await put("messages", { left: Number(say.dataset.left), text: message.value });
-  if (response?.ok || response?.status === 410) return location.replace(location.pathname);
-  complain(response ? await response.text() : "连不上服务器，请再发送一次。");
-  send.disabled = message.readOnly = false;
-  saving.textContent = "";
-});
-
-activate(questions.find((question) => !isStored(question)) ?? questions[0], questions.some(isStored));
+if (questions.length) {
+  activate(questions.find((question) => !isStored(question)) ?? questions[0]);
+  if (questions.some(isStored)) active.scrollIntoView({ block: "nearest" });
+}
 refresh();
