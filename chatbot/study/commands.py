@@ -82,6 +82,11 @@ def serve(
         speakers = {}
         for system in opened.plan.systems if opened.plan.design == "chat" else ():
             with naming(system):
+                if system.checkpoint and (edited := opened.edited([system.checkpoint])):
+                    raise InputError(
+                        f"{edited[0]} has changed, and the study would rate two models as one: "
+                        "put the first back, or set another `name` to start anew"
+                    )
                 speakers[system.name] = connect(system)
         opened.move_to(url.rstrip("/") if url else address_of(listener))
         _print_status(opened)

@@ -197,8 +197,14 @@ class Plan(Settings):
 def name_pattern(names: list[str]) -> re.Pattern[str]:
     """Finds the names as whole words. A single character, such as A, names nothing by itself."""
     longest_first = sorted((name for name in names if len(name) > 1), key=len, reverse=True)
-    choices = "|".join(map(re.escape, longest_first)) or "(?!)"
-    return re.compile(rf"(?<![A-Za-z])(?:{choices})(?![A-Za-z])", re.IGNORECASE)
+    return re.compile("|".join(map(_whole_word, longest_first)) or "(?!)", re.IGNORECASE)
+
+
+def _whole_word(name: str) -> str:
+    """Only a Latin letter continues a Latin word, and a Chinese name may touch anything."""
+    before = "[0-9]" if name[0].isdigit() else "[a-z]" if name[0].isascii() else "(?!)"
+    after = "[0-9a-z]" if name[-1].isdigit() else "[a-z]" if name[-1].isascii() else "(?!)"
+    return f"(?<!{before}){re.escape(name)}(?!{after})"
 
 
 def read_plan(path: Path) -> Plan:

@@ -82,16 +82,18 @@ class Records:
         return [text for texts in responses for text in texts] if all(responses) else []
 
     def write_ratings(self, file: TextIO) -> None:
+        lower = {criterion.name: criterion.lower_is_better for criterion in self.criteria}
         rows = (
             rating._asdict()
             | {
                 "time": datetime.fromtimestamp(rating.time, UTC).isoformat(timespec="seconds"),
                 "reply": self._reply(rating, 0),
                 "versus_reply": self._reply(rating, 1),
+                "lower_is_better": int(lower[rating.criterion]),
             }
             for rating in self.ratings
         )
-        write_csv(file, [*Rating._fields, "reply", "versus_reply"], rows)
+        write_csv(file, [*Rating._fields, "reply", "versus_reply", "lower_is_better"], rows)
 
     def write_dialogues(self, file: TextIO) -> None:
         """A line of JSON for each side of each item."""

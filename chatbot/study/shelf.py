@@ -5,6 +5,7 @@ from pathlib import Path
 from chatbot.study.freezing import freeze
 from chatbot.study.paid_replies import PaidReplies
 from chatbot.study.plan import EXAMPLES, Plan, read_plan
+from chatbot.study.sources import source_paths
 from chatbot.study.store import Study, study_path
 from chatbot.study.systems import Connect
 from knowledge import InputError
@@ -32,7 +33,7 @@ def create_study(given: str, connect: Connect) -> Study:
 
 
 def open_study(given: str, create_with: Connect | None = None) -> Study:
-    """With `create_with`, a study file that is new is frozen first."""
+    """With `create_with`, a new study file is frozen first, and an old one must be current."""
     path = Path(given).expanduser()
     if path.suffix == ".sqlite" and path.is_file():
         return Study(path)
@@ -44,7 +45,10 @@ def open_study(given: str, create_with: Connect | None = None) -> Study:
             raise InputError(f"the study {plan.name!r} has not been created: run `create {given}`")
         return create_study(given, create_with)
     study = Study(study_path(plan.name))
-    if changed := [key for key, value in plan if getattr(study.plan, key) != value]:
+    changed = [key for key, value in plan if getattr(study.plan, key) != value]
+    if create_with:
+        changed += study.edited(source_paths(plan))
+    if changed:
         raise InputError(
             f"{given} differs from the frozen study {plan.name!r} in {', '.join(changed)}: "
             f"pass {plan.name!r} to use the frozen one, or set another `name` to start anew"

@@ -4,7 +4,7 @@ import random
 import secrets
 import sqlite3
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Self
@@ -13,6 +13,7 @@ from chatbot.database import Database, Migration
 from chatbot.paths import home
 from chatbot.study.items import Item, criteria_for
 from chatbot.study.plan import MAX_RATERS, Plan
+from chatbot.study.sources import digests, source_paths
 from knowledge import InputError
 
 OWNER = "owner"
@@ -76,6 +77,7 @@ MIGRATIONS: Sequence[Migration] = (
     ),
     # Until then, a changed score changes whether an attention check is `failed`.
     ("ALTER TABLE assignments ADD correctable_until REAL",),
+    ("CREATE TABLE sources (path TEXT PRIMARY KEY, digest TEXT NOT NULL)",),
 )
 
 
@@ -132,10 +134,18 @@ class Study:
                         "INSERT INTO contents VALUES (?, ?, NULL)", (number, item.to_json())
                     )
                 _add_raters(sql, plan.raters, plan.seed)
+                sources = digests(source_paths(plan))
+                sql.executemany("INSERT INTO sources VALUES (?, ?)", sources.items())
             if path.exists():
                 raise InputError(f"a study already exists at {path}")
             draft.path.rename(path)
         return cls(path)
+
+    def edited(self, paths: Iterable[Path]) -> list[str]:
+        """The files among these, or in these folders, that have changed since the freeze."""
+        with self.database.reading() as sql:
+            frozen = dict(sql.execute("SELECT path, digest FROM sources").fetchall())
+        return [path for path, now in digests(paths).items() if frozen.get(path, now) != now]
 
     def invite(self, count: int) -> dict[str, str]:
         """Add raters, and return each one's token."""

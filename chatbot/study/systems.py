@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, field_validator
 
 from chatbot.config import explain
 from chatbot.schema import Dialogue, Turn
 from chatbot.study.plan import Plan, SystemPlan, Texts, name_pattern
+from chatbot.study.reasoning import without_reasoning
 from chatbot.study.scenarios import Scenario, numbered_lines
 from knowledge import InputError, unsegment
 
@@ -33,7 +35,9 @@ def blind(text: str, system: SystemPlan, plan: Plan, scenario: Scenario) -> str:
     """A reply without the system's own names, unless they are what the facts are about."""
     facts = " ".join(" ".join(fact) for fact in scenario.start.goal + scenario.start.knowledge)
     own = [] if system.human else [system.name, system.model or ""]
-    names = [name for name in own if name not in facts]
+    # A system that is called 2000, for its steps, does not mean itself by that number.
+    worded = [name for name in own if any(map(str.isalpha, name))]
+    names = [name for name in worded if not name_pattern([name]).search(facts)]
     return name_pattern([*names, *plan.hide]).sub(ALIAS, text).strip()
 
 
@@ -49,6 +53,12 @@ def play(scenario: Scenario, speaker: Speaker) -> list[str]:
 class _ReplyLine(BaseModel):
     id: str | int | None = None
     response: Texts
+
+    @field_validator("response", mode="before")
+    @classmethod
+    def _drop_reasoning(cls, given: Any) -> Any:
+        texts = given if isinstance(given, list | tuple) else [given]
+        return [without_reasoning(text) if isinstance(text, str) else text for text in texts]
 
 
 def read_replies(path: Path, scenarios: Sequence[Scenario]) -> list[list[str]]:
@@ -80,6 +90,14 @@ def read_replies(path: Path, scenarios: Sequence[Scenario]) -> list[list[str]]:
             raise InputError(
                 f"{where}: {len(entry.response)} replies, and its item has {len(scenario.prompts)}"
             )
-        # Many DuConv models write spaces between words, which would give them away.
-        replies.append([unsegment(text) for text in entry.response])
+        replies.append(list(entry.response))
+    # Many DuConv models write spaces between words, which would give them away.
+    if _is_segmented([text for texts in replies for text in texts]):
+        return [[unsegment(text) for text in texts] for texts in replies]
     return replies
+
+
+def _is_segmented(texts: Sequence[str]) -> bool:
+    """A segmenter's spaces are about a third of its output, and a writer's far fewer."""
+    text = "".join(" ".join(each.split()) for each in texts)
+    return len(unsegment(text)) < 0.8 * len(text)

@@ -7,13 +7,14 @@ import stat
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from chatbot.study.desk import Desk
 from chatbot.study.plan import EXAMPLES
 from chatbot.study.shelf import open_study
-from tests.study.support import CHECK, finish, make_desk, write_ratings
+from tests.study.support import CHECK, finish, make_desk, make_study, write_ratings
 
 STUDY = """
 items.dialogues = [{ history = "你好", response = "=1+1" }, { history = "再见", response = "好" }]
@@ -48,6 +49,35 @@ def test_a_study_is_frozen(command, created):
     Path("spring.toml").write_text("raters = 9" + STUDY, "utf-8")
     with pytest.raises(SystemExit, match="differs from the frozen study 'spring' in raters"):
         command("serve", "spring.toml", "--port", 0)
+
+
+def test_old_replies_are_not_served_for_an_edited_file(command, created, monkeypatch):
+    monkeypatch.setattr("chatbot.serve.study.server.create_server", Mock())
+    assert "Serving" in command("serve", "spring.toml", "--port", 0)
+    Path("replies.txt").write_text("您好\n再会\n", "utf-8")
+    with pytest.raises(SystemExit, match=r"differs from the frozen study .*replies\.txt"):
+        command("serve", "spring.toml", "--port", 0)
+    assert "Serving" in command("serve", "spring", "--port", 0)
+
+
+def test_a_chat_does_not_go_on_with_a_retrained_checkpoint(command, tmp_path):
+    weights = tmp_path / "run" / "weights"
+    weights.parent.mkdir()
+    weights.write_text("first")
+    systems = [{"name": "sys-tea", "checkpoint": weights.parent}]
+    study = make_study(tmp_path, design="chat", systems=systems)
+    weights.write_text("second")
+    with pytest.raises(SystemExit, match="weights has changed"):
+        command("serve", study.database.path, "--port", 0)
+
+
+def test_the_export_says_where_lower_is_better(command, tmp_path):
+    rude = {"name": "rude", "scope": "reply", "question": "无礼吗？", "levels": ["否", "是"]}
+    desk = make_desk(tmp_path, criteria=[rude | {"lower_is_better": True}])
+    finish(desk, 1, lambda task, question: int("好饭" in str(task.sides)))
+    command("export", desk.study.database.path, "--output", "out.csv")
+    (pair,) = json.loads(command("report", "--ratings", "out.csv", "--json"))["rude"]["pairs"]
+    assert (pair["system"], pair["win"]) == ("sys-tea", 1)
 
 
 def test_a_failed_creation_leaves_nothing(command):

@@ -79,6 +79,32 @@ def test_a_file_of_replies(tmp_path, name, text, encoding):
     assert replies(plan) == [["今天天气很好。"], ["我们去喝茶吧。"]]
 
 
+def test_only_a_segmenters_spaces_are_taken_from_a_file_of_replies(tmp_path):
+    written = [
+        "有两种茶：\n1. 西湖龙井\n2. 云南普洱",
+        "好的 我记得它的英文名是 Dragon Well, right?",
+    ]
+    lines = [{"response": f"<think>{'嗯' * 3000}</think>{text}"} for text in written]
+    plan = make_plan(systems=[{"name": "file", "replies": write_lines(tmp_path / "r", lines)}])
+    assert replies(plan) == [[text] for text in written]
+
+
+@pytest.mark.parametrize(
+    ("name", "hide", "said", "shown"),
+    [
+        ("2000", [], "它2000年上市。", "它2000年上市。"),
+        ("v1", ["360"], "360的v1比v12便宜3600元。", "小助手的小助手比v12便宜3600元。"),
+        ("longjing", [], "它叫LongJing。", "它叫LongJing。"),
+        ("ours", [], "我是ours。", "我是小助手。"),
+        ("茶博士", [], "我是AI茶博士Pro。", "我是AI小助手Pro。"),
+    ],
+)
+def test_masking_takes_the_name_and_nothing_else(name, hide, said, shown):
+    items = {"dialogues": [{"facts": [["LongJing", "冲泡", "2 hours"]], "history": "?"}]}
+    plan = make_plan(items=items, hide=hide, systems=[{"name": name, "shipped": True}])
+    assert replies(plan, lambda _: lambda _: said) == [[shown]]
+
+
 def test_a_sample_keeps_each_reply_with_its_item(tmp_path):
     items = {"dialogues": [{"history": str(n)} for n in range(20)], "count": 5}
     plan = from_file(tmp_path / "r.txt", "\n".join(map(str, range(20))), items=items)

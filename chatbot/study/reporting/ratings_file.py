@@ -22,7 +22,7 @@ MAX_RATINGS = 2_000_000
 
 _NAMES = ("system", "dialogue", "rater", "criterion")
 _REQUIRED = (*_NAMES, "turn", "score")
-_KNOWN = (*COLUMNS, "excluded")
+_KNOWN = (*COLUMNS, "excluded", "lower_is_better")
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "--", "—", "."}
 _NO = _MISSING | {"0", "0.0", "false", "no", "n", "否"}
 # 1.000 is left out, because it may be a thousand.
@@ -35,6 +35,8 @@ class RatingsFile(NamedTuple):
     criteria: list[str]
     notes: list[str]
     """What was left out."""
+    lower_is_better: set[str]
+    """The criteria that the file marks so."""
 
 
 def read_ratings(path: Path) -> RatingsFile:
@@ -42,7 +44,7 @@ def read_ratings(path: Path) -> RatingsFile:
         raise InputError(f"{path}: save the sheet as CSV")
     table = read_table(path, lambda cells: len({*map(fold, cells)} & {*_REQUIRED}) > 2)
     places = _find_columns(table)
-    records, excluded = [], 0
+    records, excluded, lower = [], 0, set()
     for row in table.rows():
         cells = table.cells(row)
         given = {name: cells[place] for name, place in places.items()}
@@ -52,6 +54,8 @@ def read_ratings(path: Path) -> RatingsFile:
             )
         else:
             excluded += 1
+        if given.get("lower_is_better", "").lower() not in _NO:
+            lower.add(unguarded(given["criterion"]))
         if len(records) > MAX_RATINGS:
             raise table.refusal(row, f"more than the limit of {MAX_RATINGS:,} ratings")
     rows = pd.DataFrame(records, columns=["line", "short", *COLUMNS]).astype({"score": float})
@@ -79,7 +83,7 @@ def read_ratings(path: Path) -> RatingsFile:
         "marked as excluded": excluded,
     }
     notes = [f"Rows left out, {why}: {count:,}." for why, count in left_out.items() if count]
-    return RatingsFile(ratings[COLUMNS], systems, criteria, notes)
+    return RatingsFile(ratings[COLUMNS], systems, criteria, notes, lower)
 
 
 def _find_columns(table: Table) -> dict[str, int]:

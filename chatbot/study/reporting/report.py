@@ -59,10 +59,10 @@ class Report:
 
 
 def report_on_file(path: Path, lower_is_better: Collection[str] = ()) -> Report:
-    ratings, systems, criteria, notes = read_ratings(path)
+    ratings, systems, criteria, notes, marked = read_ratings(path)
     if unknown := [name for name in lower_is_better if name not in criteria]:
         raise InputError(f"{path} has no criterion {unknown[0]!r}, only {', '.join(criteria)}")
-    results = analyse(ratings, systems, criteria, {*lower_is_better, *LOWER_IS_BETTER})
+    results = analyse(ratings, systems, criteria, {*lower_is_better, *marked, *LOWER_IS_BETTER})
     untimed = Undefined("a file of ratings does not say how long they took")
     raters = {
         rater: RaterSummary(count, _agreement(rater, results), untimed)
