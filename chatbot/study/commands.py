@@ -1,18 +1,25 @@
-"""The commands of a study. Each imports what it needs, so that --help and reports start fast."""
+"""The commands of a study. Their imports are lazy, so that --help and reports start fast."""
 
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from knowledge import InputError
-
-if TYPE_CHECKING:
-    from chatbot.study.exporting import Suffix
-    from chatbot.study.reporting.report import Report
-    from chatbot.study.store import Study
+lazy from chatbot.serve.study.server import address_of, claim_port, run_server
+lazy from chatbot.study.desk import Desk
+lazy from chatbot.study.exporting import Suffix, export_report, export_study
+lazy from chatbot.study.freezing import naming
+lazy from chatbot.study.records import Records
+lazy from chatbot.study.reporting.formats import print_tables
+lazy from chatbot.study.reporting.report import Report, report_on_file, report_on_study
+lazy from chatbot.study.reporting.tables import report_tables
+lazy from chatbot.study.shelf import create_study, open_study
+lazy from chatbot.study.status import status_table
+lazy from chatbot.study.store import OWNER, Study
+lazy from chatbot.study.systems import connect
 
 app = typer.Typer(
     help="Run a blind human evaluation, and report on it. Try: serve example",
@@ -51,9 +58,6 @@ Lower = Annotated[
 @app.command()
 def create(study: Named) -> None:
     """Ask every system for its replies, and freeze the study."""
-    from chatbot.study.shelf import create_study
-    from chatbot.study.systems import connect
-
     created = create_study(study, connect)
     _print_status(created)
     typer.echo(f"The links work while `serve {study}` runs.")
@@ -69,12 +73,6 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the raters' pages and the owner's. A study that is new is created first."""
-    from chatbot.serve.study.server import address_of, claim_port, run_server
-    from chatbot.study.desk import Desk
-    from chatbot.study.freezing import naming
-    from chatbot.study.shelf import open_study
-    from chatbot.study.systems import connect
-
     if url and not re.fullmatch(r"https?://[^\s/?#]+/?", url):
         raise InputError("--url must be like https://example.org, with no path")
     with claim_port(host, port) as listener:
@@ -102,8 +100,6 @@ def status(
     invite: Annotated[int, typer.Option(min=0, metavar="N", help="Add this many raters.")] = 0,
 ) -> None:
     """Show the progress, and each rater's link and completion code."""
-    from chatbot.study.shelf import open_study
-
     opened = open_study(study)
     opened.invite(invite)
     _print_status(opened)
@@ -117,9 +113,6 @@ def report(
     lower_is_better: Lower = None,
 ) -> None:
     """Print means, differences and agreement. For the page with plots, export to .html."""
-    from chatbot.study.reporting.formats import print_tables
-    from chatbot.study.reporting.tables import report_tables
-
     made = _report(study, ratings, lower_is_better)
     if json:
         typer.echo(made.to_json(), nl=False)
@@ -144,9 +137,6 @@ def export(
     lower_is_better: Lower = None,
 ) -> None:
     """Export the raw ratings, the dialogues, the tables, or the report as a page with plots."""
-    from chatbot.study.exporting import export_report, export_study
-    from chatbot.study.shelf import open_study
-
     suffix = _suffix(format, output)
     if output and output.exists():
         if output.suffix == ".sqlite" or (ratings and output.samefile(ratings)):
@@ -172,10 +162,6 @@ def _suffix(format: Format | None, output: Path | None) -> Suffix:
 
 
 def _report(study: str | None, ratings: Path | None, lower: list[str] | None) -> Report:
-    from chatbot.study.records import Records
-    from chatbot.study.reporting.report import report_on_file, report_on_study
-    from chatbot.study.shelf import open_study
-
     if ratings and not study:
         return report_on_file(ratings, lower or ())
     if ratings or not study:
@@ -186,10 +172,6 @@ def _report(study: str | None, ratings: Path | None, lower: list[str] | None) ->
 
 
 def _print_status(study: Study) -> None:
-    from chatbot.study.reporting.formats import print_tables
-    from chatbot.study.status import status_table
-    from chatbot.study.store import OWNER
-
     address = study.address or f"http://{HOST}:{PORT}"
     print_tables([status_table(study, address)])
     typer.echo(f"Your page is {address}/owner (user {OWNER}, password {study.password})")

@@ -9,6 +9,7 @@ from chatbot.study.reporting.report import Report, report_on_study
 from chatbot.study.reporting.tables import paper_tables
 from chatbot.study.store import Study
 from knowledge import InputError
+lazy from chatbot.study.reporting.page import report_page  # Matplotlib is slow to import.
 
 Suffix = Literal["csv", "jsonl", "md", "tex", "html", "json"]
 
@@ -31,7 +32,5 @@ def export_report(report: Report, suffix: Suffix) -> str:
         case "tex":
             return latex(paper_tables(report))
         case "html":
-            from chatbot.study.reporting.page import report_page  # Matplotlib is slow to import.
-
             return report_page(report)
     raise InputError("a file of ratings can be exported as markdown, latex, html or json")

@@ -188,9 +188,6 @@ class Plan(Settings):
         for system in self.systems:
             if self.design == "chat" and (system.replies or system.human):
                 raise ValueError(f"system {system.name!r} has fixed replies, so it cannot chat")
-            for key in ("title", "consent", "instructions"):
-                if not system.human and name_pattern([system.name]).search(getattr(self, key)):
-                    raise ValueError(f"raters see `{key}`, and it names the system {system.name!r}")
         return self
 
 
@@ -211,8 +208,16 @@ def read_plan(path: Path) -> Plan:
     """Paths in the file start from its folder, and its name is the study's unless it sets one."""
     try:
         table = tomllib.loads(read_text(path))
-        return Plan.model_validate({"name": path.stem} | table, context=path.resolve().parent)
+        plan = Plan.model_validate({"name": path.stem} | table, context=path.resolve().parent)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from error
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from error
+    # Not in Plan's validator: a frozen plan must open however names come to be matched.
+    for system in plan.systems:
+        for key in ("title", "consent", "instructions"):
+            if not system.human and name_pattern([system.name]).search(getattr(plan, key)):
+                raise InputError(
+                    f"{path}: raters see `{key}`, and it names the system {system.name!r}"
+                )
+    return plan

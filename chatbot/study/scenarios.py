@@ -121,13 +121,20 @@ def numbered_lines(path: Path) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, 1) if line.strip(" \t\u3000\x1a")]
 
 
+def explain_line(error: ValidationError) -> str:
+    """What is wrong with a line of a JSON Lines file."""
+    if error.errors()[0]["type"] in ("json_invalid", "model_type"):
+        return f"{explain(error)}; each line must be one JSON object, with no list around them"
+    return explain(error)
+
+
 def _read_lines(path: Path) -> Iterator[tuple[str, WrittenDialogue]]:
     for number, line in numbered_lines(path):
         try:
             yield f"{path}, line {number}", WrittenDialogue.model_validate_json(line)
         except ValidationError as error:
             advice = "; for DuConv's format, use `duconv_file`" if '"START"' in line else ""
-            raise InputError(f"{path}, line {number}: {explain(error)}{advice}") from error
+            raise InputError(f"{path}, line {number}: {explain_line(error)}{advice}") from error
 
 
 def _from_duconv(path: Path) -> Iterator[Scenario]:

@@ -1,17 +1,18 @@
 """Where replies come from. A system that can talk is a function from a dialogue to its reply."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError, field_validator
 
-from chatbot.config import explain
 from chatbot.schema import Dialogue, Turn
 from chatbot.study.plan import Plan, SystemPlan, Texts, name_pattern
 from chatbot.study.reasoning import without_reasoning
-from chatbot.study.scenarios import Scenario, numbered_lines
+from chatbot.study.scenarios import Scenario, explain_line, numbered_lines
 from knowledge import InputError, unsegment
+lazy from chatbot.study.endpoint import Endpoint
+lazy from chatbot.study.local import load_speaker
 
 Speaker = Callable[[Dialogue], str]
 Connect = Callable[[SystemPlan], Speaker]
@@ -23,11 +24,7 @@ ALIAS = "小助手"
 def connect(system: SystemPlan) -> Speaker:
     """Load one of our models, or prepare to call an address."""
     if system.is_ours:
-        from chatbot.study.local import load_speaker
-
         return load_speaker(system, ALIAS)
-    from chatbot.study.endpoint import Endpoint
-
     return Endpoint(system).reply
 
 
@@ -63,27 +60,16 @@ class _ReplyLine(BaseModel):
 
 def read_replies(path: Path, scenarios: Sequence[Scenario]) -> list[list[str]]:
     """A line for each item of the source: text with tabs between replies, or JSON Lines."""
-    suffix = path.suffix.lower()
-    if suffix in (".csv", ".xlsx", ".xls"):
+    if path.suffix.lower() in (".csv", ".xlsx", ".xls"):
         raise InputError(f"{path}: save the replies alone as .txt, one line for each item")
-    lines = numbered_lines(path)
-    if len(lines) != len(scenarios):
+    entries = list(_read_entries(path))
+    if len(entries) != len(scenarios):
         raise InputError(
-            f"{path}: {len(lines)} lines of replies for {len(scenarios)} items; it needs a line "
+            f"{path}: {len(entries)} lines of replies for {len(scenarios)} items; it needs a line "
             "for each, with no header, and a placeholder where a model said nothing"
         )
-    is_json = suffix in (".json", ".jsonl") or lines[0][1].lstrip().startswith('{"')
     replies = []
-    for (number, line), scenario in zip(lines, scenarios, strict=True):
-        where = f"{path}, line {number}"
-        try:
-            entry = (
-                _ReplyLine.model_validate_json(line)
-                if is_json
-                else _ReplyLine(response=tuple(line.strip().split("\t")))
-            )
-        except ValidationError as error:
-            raise InputError(f"{where}: {explain(error)}") from error
+    for (where, entry), scenario in zip(entries, scenarios, strict=True):
         if entry.id is not None and str(entry.id) != scenario.dialogue:
             raise InputError(f"{where}: its id is {entry.id}, and the item's {scenario.dialogue}")
         if len(entry.response) != len(scenario.prompts):
@@ -95,6 +81,19 @@ def read_replies(path: Path, scenarios: Sequence[Scenario]) -> list[list[str]]:
     if _is_segmented([text for texts in replies for text in texts]):
         return [[unsegment(text) for text in texts] for texts in replies]
     return replies
+
+
+def _read_entries(path: Path) -> Iterator[tuple[str, _ReplyLine]]:
+    lines = numbered_lines(path)
+    for number, line in lines:
+        where = f"{path}, line {number}"
+        try:
+            if path.suffix.lower() in (".json", ".jsonl") or lines[0][1].lstrip().startswith('{"'):
+                yield where, _ReplyLine.model_validate_json(line)
+            else:
+                yield where, _ReplyLine(response=tuple(line.strip().split("\t")))
+        except ValidationError as error:
+            raise InputError(f"{where}: {explain_line(error)}") from error
 
 
 def _is_segmented(texts: Sequence[str]) -> bool:

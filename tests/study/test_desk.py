@@ -1,12 +1,15 @@
 import random
+import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from chatbot.study.desk import Desk, GoneError, OvertakenError, SilentError
 from chatbot.study.records import ABANDONED, UNFINISHED, Records
 from chatbot.study.reporting.report import report_on_study
+from chatbot.study.store import Study
 from knowledge import InputError
 from tests.study.support import CHECK, Clock, finish, make_desk
 
@@ -165,6 +168,20 @@ def test_an_exclusion_cannot_be_undone(check_failed, meanwhile):
     desk.score(1, number, COHERENCE, 0)
     assert is_excluded(desk)
     assert desk.task(1, number).scores == {COHERENCE: 0}
+
+
+def test_a_study_of_the_first_schema_keeps_its_scores_and_verdicts(check_failed):
+    desk, number, clock = check_failed
+    before, path = ratings(desk), desk.study.database.path
+    with closing(sqlite3.connect(path, autocommit=True)) as sql:
+        sql.executescript(
+            """DROP TABLE sources; ALTER TABLE assignments DROP correctable_until;
+            PRAGMA user_version = 1; PRAGMA journal_mode = WAL"""
+        )
+    desk = Desk(Study(path), clock=clock)
+    assert ratings(desk) == before
+    desk.score(1, number, COHERENCE, 0)
+    assert is_excluded(desk)
 
 
 def test_a_slip_that_is_put_right_at_once_excludes_nobody(check_failed):

@@ -126,6 +126,14 @@ def test_replies_that_do_not_fit_are_refused(tmp_path, text, cause):
         replies(from_file(tmp_path / "r.txt", text))
 
 
+@pytest.mark.parametrize("text", ['[\n{"response": "一"},\n{"response": "二"}\n]', '["一", "二"]'])
+def test_a_json_list_is_told_from_json_lines(tmp_path, text):
+    path = tmp_path / "r.json"
+    for plan in (from_file(path, text), make_plan(items={"file": path})):
+        with pytest.raises(InputError, match=r"line 1: .*each line must be one JSON object"):
+            replies(plan)
+
+
 def test_a_system_cannot_say_its_name():
     plan = make_plan(1, hide="某公司", systems=[{"name": "sys-tea", "shipped": True}])
     assert replies(plan, lambda _: lambda _: "我是某公司的SYS-Tea。") == [["我是小助手的小助手。"]]

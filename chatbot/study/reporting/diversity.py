@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from chatbot.study.reporting.undefined import Figure, Undefined
 from chatbot.text import words
+lazy from chatbot.metrics import distinct  # NLTK takes a second to import.
 
 MAX_REPLIES = 1_000
 
@@ -20,8 +21,6 @@ class Diversity:
 
 def measure_diversity(replies: Mapping[str, Sequence[str]]) -> dict[str, Diversity]:
     """Systems that answered the same prompts are sampled at the same ones."""
-    from chatbot.metrics import distinct  # NLTK takes a second to import.
-
     size = min([MAX_REPLIES, *(len(texts) for texts in replies.values() if texts)])
     results = {}
     for system, texts in replies.items():

@@ -147,6 +147,8 @@ def _names(rows: pd.DataFrame, columns: Sequence[str], path: Path, limit: int) -
 
 
 def _loosely(name: str) -> str:
+    if isinstance(number := _value(name), int):
+        return str(number)  # A spreadsheet or pandas may save 01 as 1, and 1 as 1.0.
     return " ".join(fold(unicodedata.normalize("NFC", name)).split()).rstrip(".。") or name
 
 

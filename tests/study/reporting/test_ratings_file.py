@@ -3,6 +3,7 @@ import pytest
 from chatbot.study.reporting import ratings_file
 from chatbot.study.reporting.ratings_file import read_ratings
 from knowledge import InputError
+from tests.study.support import write_ratings
 
 CLEAN = """system,dialogue,turn,rater,criterion,score
 基线,d1,1,评分人甲,连贯性,2
@@ -101,3 +102,10 @@ def test_limits(read, monkeypatch, limit):
     monkeypatch.setattr(ratings_file, limit, 1)
     with pytest.raises(InputError, match=r"limit (is|of) 1\b"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize("spelling", ["7.0", "07"])
+def test_two_spellings_of_a_number_do_not_split_a_dialogue(tmp_path, spelling):
+    rows = [("A", "7", 1, "r1", "coherence", 2), ("A", spelling, 1, "r2", "coherence", 0)]
+    with pytest.raises(InputError, match=f"row 3: the dialogue '{spelling}' is nearly '7'"):
+        read_ratings(write_ratings(tmp_path / "r.csv", rows))
