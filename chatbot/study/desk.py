@@ -15,10 +15,16 @@ from knowledge import InputError
 
 LONGEST_PAUSE_SECONDS = 300
 """A longer gap between two actions is a break, and counts as this much."""
+CORRECTION_SECONDS = 60
+"""How long a slip on an attention check can be put right, without leaving its page."""
 
 
 class GoneError(InputError):
     """The item is not this rater's, or no longer."""
+
+
+class OvertakenError(InputError):
+    """The chat has gone on since the rater last saw it, so their message was not sent."""
 
 
 class SilentError(Exception):
@@ -82,6 +88,7 @@ class Desk:
             query = "SELECT 1 FROM raters WHERE id = ? AND consented IS NOT NULL"
             if not sql.execute(query, (rater,)).fetchone():
                 raise GoneError("请先同意参加。")
+            _settle_checks(sql, rater)
             now = self._clock()
             query = "SELECT * FROM assignments WHERE rater = ? AND state = 'open'"
             if row := sql.execute(query, (rater,)).fetchone():
@@ -115,11 +122,12 @@ class Desk:
             return {number: bool(done) for number, done in sql.execute(query, (rater,))}
 
     def task(self, rater: int, number: int) -> Task:
-        with self._database.reading() as sql:
+        with self._database.writing() as sql:
+            _settle_checks(sql, rater)
             assignment, item = _held(sql, rater, number)
             scores = _scores(sql, assignment)
         plan, sign = self.study.plan, -1 if assignment["swapped"] else 1
-        left = 0 if assignment["ready"] else plan.turns - _messages(item)
+        left = 0 if assignment["ready"] else plan.turns - len(_messages(item))
         setting = item.scenario.start
         return Task(
             number,
@@ -163,8 +171,8 @@ class Desk:
         plan = self.study.plan
         with self._database.reading() as sql:
             assignment, item = _held(sql, rater, number)
-        if assignment["ready"] or messages_left != plan.turns - _messages(item):
-            return
+        if assignment["ready"] or messages_left != plan.turns - len(_messages(item)):
+            return _expect_said(item, plan.turns - messages_left, message)
         (side,) = item.sides
         turns = (*side.turns, Turn("user", message))
         try:
@@ -174,8 +182,8 @@ class Desk:
         system = next(system for system in plan.systems if system.name == side.system)
         turns += (Turn("assistant", blind(reply, system, plan, item.scenario)),)
         with self._database.writing() as sql:
-            if _held(sql, rater, number)[1] != item:
-                return
+            if (latest := _held(sql, rater, number)[1]) != item:
+                return _expect_said(latest, plan.turns - messages_left, message)
             longer = replace(item, sides=(Side(side.system, turns),))
             where = assignment["item"]
             sql.execute("UPDATE contents SET chatted = ? WHERE item = ?", (longer.to_json(), where))
@@ -183,6 +191,7 @@ class Desk:
             sql.execute(
                 "UPDATE assignments SET touched = ? WHERE id = ?", (self._clock(), assignment["id"])
             )
+        return None
 
     def withdraw(self, rater: int) -> None:
         """Erase the rater's scores and chats, and with those chats the scores that others gave."""
@@ -211,8 +220,15 @@ class Desk:
     def _judge(self, sql: sqlite3.Connection, assignment: sqlite3.Row, passed: bool) -> None:
         attention = self.study.plan.attention
         assert attention is not None
+        now = self._clock()
+        until = assignment["correctable_until"]
+        if assignment["state"] == "open":
+            until = now + CORRECTION_SECONDS
+        if until is None or now > until:
+            return  # The score is still stored, or the check would stand out from other items.
         sql.execute(
-            "UPDATE assignments SET failed = ? WHERE id = ?", (not passed, assignment["id"])
+            "UPDATE assignments SET failed = ?, correctable_until = ? WHERE id = ?",
+            (not passed, until, assignment["id"]),
         )
         sql.execute(
             """UPDATE raters SET excluded = ?1 < (
@@ -233,10 +249,25 @@ def _held(sql: sqlite3.Connection, rater: int, number: int) -> tuple[sqlite3.Row
     return assignment, read_item(sql, assignment["item"])
 
 
+def _settle_checks(sql: sqlite3.Connection, rater: int) -> None:
+    """The rater has opened another page, so the verdicts so far are final."""
+    sql.execute(
+        """UPDATE assignments SET correctable_until = NULL
+        WHERE rater = ? AND correctable_until IS NOT NULL""",
+        (rater,),
+    )
+
+
 def _scores(sql: sqlite3.Connection, assignment: sqlite3.Row) -> dict[Key, int]:
     query = "SELECT turn, criterion, score FROM scores WHERE assignment = ?"
     return {(turn, name): score for turn, name, score in sql.execute(query, (assignment["id"],))}
 
 
-def _messages(item: Item) -> int:
-    return sum(turn.role == "user" for turn in item.sides[0].turns)
+def _messages(item: Item) -> list[str]:
+    return [turn.content for turn in item.sides[0].turns if turn.role == "user"]
+
+
+def _expect_said(item: Item, place: int, message: str) -> None:
+    """A request for a turn that is taken is harmless only if it repeats that turn."""
+    if (place, message) not in enumerate(_messages(item)):
+        raise OvertakenError("对话已有新内容，这句话没有发出。")

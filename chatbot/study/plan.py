@@ -188,25 +188,36 @@ class Plan(Settings):
         for system in self.systems:
             if self.design == "chat" and (system.replies or system.human):
                 raise ValueError(f"system {system.name!r} has fixed replies, so it cannot chat")
-            for key in ("title", "consent", "instructions"):
-                if not system.human and name_pattern([system.name]).search(getattr(self, key)):
-                    raise ValueError(f"raters see `{key}`, and it names the system {system.name!r}")
         return self
 
 
 def name_pattern(names: list[str]) -> re.Pattern[str]:
     """Finds the names as whole words. A single character, such as A, names nothing by itself."""
     longest_first = sorted((name for name in names if len(name) > 1), key=len, reverse=True)
-    choices = "|".join(map(re.escape, longest_first)) or "(?!)"
-    return re.compile(rf"(?<![A-Za-z])(?:{choices})(?![A-Za-z])", re.IGNORECASE)
+    return re.compile("|".join(map(_whole_word, longest_first)) or "(?!)", re.IGNORECASE)
+
+
+def _whole_word(name: str) -> str:
+    """Only a Latin letter continues a Latin word, and a Chinese name may touch anything."""
+    before = "[0-9]" if name[0].isdigit() else "[a-z]" if name[0].isascii() else "(?!)"
+    after = "[0-9a-z]" if name[-1].isdigit() else "[a-z]" if name[-1].isascii() else "(?!)"
+    return f"(?<!{before}){re.escape(name)}(?!{after})"
 
 
 def read_plan(path: Path) -> Plan:
     """Paths in the file start from its folder, and its name is the study's unless it sets one."""
     try:
         table = tomllib.loads(read_text(path))
-        return Plan.model_validate({"name": path.stem} | table, context=path.resolve().parent)
+        plan = Plan.model_validate({"name": path.stem} | table, context=path.resolve().parent)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from error
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from error
+    # Not in Plan's validator: a frozen plan must open however names come to be matched.
+    for system in plan.systems:
+        for key in ("title", "consent", "instructions"):
+            if not system.human and name_pattern([system.name]).search(getattr(plan, key)):
+                raise InputError(
+                    f"{path}: raters see `{key}`, and it names the system {system.name!r}"
+                )
+    return plan

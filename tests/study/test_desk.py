@@ -1,11 +1,15 @@
 import random
+import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
-from chatbot.study.desk import Desk, GoneError, SilentError
-from chatbot.study.records import ABANDONED, Records
+from chatbot.study.desk import Desk, GoneError, OvertakenError, SilentError
+from chatbot.study.records import ABANDONED, UNFINISHED, Records
+from chatbot.study.reporting.report import report_on_study
+from chatbot.study.store import Study
 from knowledge import InputError
 from tests.study.support import CHECK, Clock, finish, make_desk
 
@@ -102,6 +106,21 @@ def test_coming_back_first_keeps_the_item(left_midway):
     assert left_midway.current(2) is None
 
 
+def test_a_half_answered_item_counts_only_once_it_is_finished(tmp_path):
+    desk = make_desk(tmp_path, dialogues=1, systems=ONE_SYSTEM)
+
+    def mean():
+        return report_on_study(Records(desk.study)).criteria["coherence"].systems["sys-tea"].mean
+
+    finish(desk, 1, ones)
+    desk.score(2, begin(desk, 2), COHERENCE, 0)
+    assert mean() == 1
+    assert ratings(desk)[-1].excluded == UNFINISHED
+    assert "has not finished: 1." in report_on_study(Records(desk.study)).notes[0]
+    finish(desk, 2, lambda task, question: 0)
+    assert mean() == 0.5
+
+
 def test_sides_are_shuffled_and_scores_follow_the_system(tmp_path):
     desk = make_desk(tmp_path, dialogues=4, design="compare", raters_per_item=2)
     for rater in (1, 2):
@@ -119,6 +138,67 @@ def test_an_excluded_raters_places_go_to_a_new_one(tmp_path):
     desk.study.invite(1)
     finish(desk, 2, lambda task, question: 0)
     assert raters_of_items(desk) == dict.fromkeys(range(1, 5), 1)
+
+
+@pytest.fixture
+def check_failed(tmp_path):
+    """A desk whose first rater has just failed the check, the check's number, and the clock."""
+    clock, attention = Clock(), {"max_failures": 0, "checks": [CHECK]}
+    settings = {"criteria": ["coherence"], "raters_per_item": 1, "raters": 2}
+    desk = make_desk(tmp_path, clock, dialogues=1, attention=attention, **settings)
+    while not is_excluded(desk):
+        desk.score(1, number := begin(desk, 1), COHERENCE, 2)
+    return desk, number, clock
+
+
+def is_excluded(desk):
+    return Records(desk.study).raters["r01"].excluded
+
+
+@pytest.mark.parametrize("meanwhile", ["goes on", "reopens it", "waits"])
+def test_an_exclusion_cannot_be_undone(check_failed, meanwhile):
+    desk, number, clock = check_failed
+    match meanwhile:
+        case "goes on":
+            desk.current(1)
+        case "reopens it":
+            desk.task(1, number)
+        case "waits":
+            clock.now += 61
+    desk.score(1, number, COHERENCE, 0)
+    assert is_excluded(desk)
+    assert desk.task(1, number).scores == {COHERENCE: 0}
+
+
+def test_a_study_of_the_first_schema_keeps_its_scores_and_verdicts(check_failed):
+    desk, number, clock = check_failed
+    before, path = ratings(desk), desk.study.database.path
+    with closing(sqlite3.connect(path, autocommit=True)) as sql:
+        sql.executescript(
+            """DROP TABLE sources; ALTER TABLE assignments DROP correctable_until;
+            PRAGMA user_version = 1; PRAGMA journal_mode = WAL"""
+        )
+    desk = Desk(Study(path), clock=clock)
+    assert ratings(desk) == before
+    desk.score(1, number, COHERENCE, 0)
+    assert is_excluded(desk)
+
+
+def test_a_slip_that_is_put_right_at_once_excludes_nobody(check_failed):
+    desk, number, _ = check_failed
+    desk.score(1, number, COHERENCE, 0)
+    assert not is_excluded(desk)
+
+
+def test_an_excluded_rater_takes_no_item_away_from_another(check_failed):
+    desk, _, clock = check_failed
+    held = begin(desk, 2)
+    # The excluded rater has yet to see this item, whichever order they had.
+    with desk.study.database.writing() as sql:
+        sql.execute("DELETE FROM assignments WHERE rater = 1 AND NOT failed")
+    clock.now += 31 * 60
+    assert len(finish(desk, 1, ones)) == 2
+    assert desk.current(2) == held
 
 
 def test_a_finished_chat_goes_to_the_other_raters(tmp_path):
@@ -142,6 +222,22 @@ def test_a_message_sent_twice_is_said_once(tmp_path):
     assert desk.task(1, number).messages_left == 1
 
 
+@pytest.mark.parametrize("turns", [1, 2])
+def test_another_message_for_a_turn_that_is_taken_is_refused(tmp_path, turns):
+    desk = make_desk(tmp_path, **CHAT | {"turns": turns})
+    desk.say(1, begin(desk, 1), turns, "你好")
+    with pytest.raises(OvertakenError):
+        desk.say(1, 1, turns, "在吗")
+
+
+def test_a_message_that_is_overtaken_while_its_reply_is_written_is_refused(tmp_path):
+    fast = make_desk(tmp_path, **CHAT)
+    slow = Desk(fast.study, {"sys-tea": lambda _: fast.say(1, 1, 2, "你好") or "在"})
+    with pytest.raises(OvertakenError):
+        slow.say(1, begin(fast, 1), 2, "在吗")
+    assert [turn.content for turn in fast.task(1, 1).sides[0]] == ["你好", "你好：好茶"]
+
+
 def test_a_system_that_fails_costs_no_turn(tmp_path):
     desk = Desk(make_desk(tmp_path, **CHAT).study, {"sys-tea": lambda dialogue: 1 / 0})
     with pytest.raises(SilentError, match="sys-tea"):
@@ -155,12 +251,11 @@ def test_withdrawing_erases_scores_and_words_from_the_disk(tmp_path):
     def on_disk():
         return any("1号的话".encode() in file.read_bytes() for file in tmp_path.glob("tea.*"))
 
-    with desk.study.database.kept_open():
-        finish(desk, 1, ones)
-        finish(desk, 2, ones)
-        assert on_disk()
-        desk.withdraw(1)
-        assert not on_disk()
+    finish(desk, 1, ones)
+    finish(desk, 2, ones)
+    assert on_disk()
+    desk.withdraw(1)
+    assert not on_disk()
     assert ratings(desk) == []
     assert finish(desk, 3, ones)[0].sides[0][0].content == "3号的话2"
 

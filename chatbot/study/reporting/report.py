@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from chatbot.study.criteria import LOWER_IS_BETTER
-from chatbot.study.records import ABANDONED, FAILED, Rating, Records
+from chatbot.study.records import ABANDONED, FAILED, UNFINISHED, Rating, Records
 from chatbot.study.reporting.agreement import pair_share
 from chatbot.study.reporting.analysis import CriterionResult, analyse
 from chatbot.study.reporting.diversity import Diversity, measure_diversity
@@ -59,10 +59,10 @@ class Report:
 
 
 def report_on_file(path: Path, lower_is_better: Collection[str] = ()) -> Report:
-    ratings, systems, criteria, notes = read_ratings(path)
+    ratings, systems, criteria, notes, marked = read_ratings(path)
     if unknown := [name for name in lower_is_better if name not in criteria]:
         raise InputError(f"{path} has no criterion {unknown[0]!r}, only {', '.join(criteria)}")
-    results = analyse(ratings, systems, criteria, {*lower_is_better, *LOWER_IS_BETTER})
+    results = analyse(ratings, systems, criteria, {*lower_is_better, *marked, *LOWER_IS_BETTER})
     untimed = Undefined("a file of ratings does not say how long they took")
     raters = {
         rater: RaterSummary(count, _agreement(rater, results), untimed)
@@ -113,6 +113,7 @@ def report_on_study(records: Records) -> Report:
         ),
         "Scores left out, by raters who failed attention checks": reasons[FAILED],
         "Scores left out, on items that were abandoned and given to others": reasons[ABANDONED],
+        "Scores left out, on items that their rater has not finished": reasons[UNFINISHED],
     }
     notes = [f"{what}: {count:,}." for what, count in left_out.items() if count]
     return Report(plan.name, results, raters, notes, measure_diversity(replies), exclusion)
