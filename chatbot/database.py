@@ -21,12 +21,16 @@ _OUTSIDE_CAUSES = (
 
 
 class Database:
-    """Creates or upgrades the file at once. Threads and processes may share it."""
+    """Creates or upgrades the file at once. Threads and processes may share it.
+
+    It keeps no write-ahead log: the file alone holds all that is committed, and nothing beside
+    it holds what was deleted.
+    """
 
     def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
         self.path = path
-        # SQLite makes a second writer sleep and retry, whereas a lock wakes it at once.
-        self._one_writer = threading.Lock()
+        # SQLite makes whoever must wait sleep and retry, whereas a lock wakes them at once.
+        self._one_thread = threading.RLock()
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
@@ -37,7 +41,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """A connection that sees one consistent state and holds up no writer."""
+        """A connection that sees one consistent state. Writers wait for it, so fetch and leave."""
         with self._connect() as connection, connection:
             connection.execute("BEGIN")
             yield connection
@@ -45,29 +49,24 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """A transaction that is committed on leaving, or rolled back on an exception."""
-        with self._one_writer, self._connect() as connection, connection:
+        with self._connect() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
-    @contextmanager
-    def kept_open(self) -> Iterator[None]:
-        """Makes writes cheaper: SQLite folds its log into the file whenever nobody has it open."""
-        with self._connect() as connection:
-            connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
-            yield
-
     def scrub(self) -> None:
-        """Rewrite the file and empty its log, so that deleted rows cannot be read back."""
-        with self._one_writer, self._connect() as connection:
+        """Rewrite the file, so that deleted rows cannot be read back."""
+        with self._connect() as connection:
             connection.execute("VACUUM")
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(
-                sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
-            ) as connection:
+            with (
+                self._one_thread,
+                closing(
+                    sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+                ) as connection,
+            ):
                 connection.row_factory = sqlite3.Row
                 connection.execute("PRAGMA foreign_keys = ON")
                 yield connection
@@ -90,4 +89,5 @@ class Database:
                     connection.execute(statement)
                 connection.execute(f"PRAGMA user_version = {number}")
         with self._connect() as connection:
-            connection.execute("PRAGMA journal_mode = WAL")
+            # A file remembers that it had a write-ahead log. This folds the log in.
+            connection.execute("PRAGMA journal_mode = DELETE")

@@ -1,3 +1,7 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from chatbot.database import Database
@@ -57,3 +61,31 @@ def test_a_full_disk_is_one_line_and_loses_nothing(tmp_path):
         sql.execute("PRAGMA max_page_count = 2")
         sql.execute("UPDATE teas SET name = zeroblob(1000000)")
     assert teas(database) == [("龙井",)]
+
+
+def test_the_file_alone_holds_what_is_committed_and_nothing_holds_what_is_scrubbed(tmp_path):
+    path = tmp_path / "served" / "teas.sqlite"
+    database = Database(path, [FIRST])
+    with closing(sqlite3.connect(path)) as another_program:
+        another_program.execute("SELECT * FROM teas").fetchall()
+        with database.writing() as sql:
+            sql.execute("INSERT INTO teas VALUES ('普洱')")
+        copy = shutil.copy(path, tmp_path / "copy.sqlite")
+        assert teas(Database(copy, [FIRST])) == [("龙井",), ("普洱",)]
+        with database.writing() as sql:
+            sql.execute("DELETE FROM teas WHERE name = '普洱'")
+        database.scrub()
+        assert list(path.parent.iterdir()) == [path]
+        assert "普洱".encode() not in path.read_bytes()
+
+
+def test_a_write_ahead_log_that_a_killed_server_left_is_folded_in(tmp_path):
+    path = tmp_path / "running" / "teas.sqlite"
+    Database(path, [FIRST])
+    with closing(sqlite3.connect(path, autocommit=True)) as server:
+        server.execute("PRAGMA journal_mode = WAL")
+        server.execute("INSERT INTO teas VALUES ('普洱')")
+        left = shutil.copytree(path.parent, tmp_path / "killed")
+    assert (left / "teas.sqlite-wal").stat().st_size
+    assert teas(Database(left / path.name, [FIRST])) == [("龙井",), ("普洱",)]
+    assert list(left.iterdir()) == [left / path.name]

@@ -155,12 +155,11 @@ def test_withdrawing_erases_scores_and_words_from_the_disk(tmp_path):
     def on_disk():
         return any("1号的话".encode() in file.read_bytes() for file in tmp_path.glob("tea.*"))
 
-    with desk.study.database.kept_open():
-        finish(desk, 1, ones)
-        finish(desk, 2, ones)
-        assert on_disk()
-        desk.withdraw(1)
-        assert not on_disk()
+    finish(desk, 1, ones)
+    finish(desk, 2, ones)
+    assert on_disk()
+    desk.withdraw(1)
+    assert not on_disk()
     assert ratings(desk) == []
     assert finish(desk, 3, ones)[0].sides[0][0].content == "3号的话2"
 

@@ -55,8 +55,7 @@ def create_server(desk: Desk) -> uvicorn.Server:
 
 
 def run_server(desk: Desk, listener: socket.socket) -> None:
-    with desk.study.database.kept_open():
-        create_server(desk).run([listener])
+    create_server(desk).run([listener])
 
 
 def claim_port(host: str, port: int) -> socket.socket:
