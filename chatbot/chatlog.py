@@ -1,8 +1,8 @@
-"""Every conversation, turn and rating, in SQLite. Only the owner deletes anything."""
+"""Every conversation, turn and rating, in SQLite."""
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TextIO
@@ -53,6 +53,18 @@ MIGRATIONS = (
         )""",
         "CREATE INDEX ratings_by_turn ON ratings (turn)",
     ),
+    (
+        """CREATE TABLE uploads (
+            id INTEGER PRIMARY KEY,
+            conversation INTEGER NOT NULL REFERENCES conversations,
+            key TEXT NOT NULL
+        )""",
+        "CREATE INDEX uploads_by_conversation ON uploads (conversation)",
+        "CREATE INDEX uploads_by_key ON uploads (key)",
+        """INSERT INTO uploads (conversation, key)
+        SELECT id, upload FROM conversations WHERE upload IS NOT NULL""",
+        "ALTER TABLE conversations DROP COLUMN upload",
+    ),
 )
 
 _TURN_COLUMNS = (
@@ -69,8 +81,8 @@ class Thread:
 
     id: int
     visitor: str
-    upload: str | None
-    """The file that it is about, or None for the owner's knowledge."""
+    uploads: tuple[str, ...]
+    """The files that it is about. With none, it is about the owner's knowledge."""
     goal: str | None
 
 
@@ -92,22 +104,44 @@ class ChatLog:
     def __init__(self, path: Path) -> None:
         self._database = Database(path, MIGRATIONS)
 
-    def start(self, visitor: str, upload: str | None = None) -> Thread:
+    def start(self, visitor: str, uploads: Sequence[str] = ()) -> Thread:
         """Begin a conversation, which becomes the visitor's current one."""
         with self._database.writing() as sql:
-            (id_,) = sql.execute(
-                "INSERT INTO conversations (visitor, upload) VALUES (?, ?) RETURNING id",
-                (visitor, upload),
-            ).fetchone()
-        return Thread(id_, visitor, upload, None)
+            return _start(sql, visitor, uploads)
 
     def current(self, visitor: str) -> Thread:
         """The visitor's latest conversation, begun now if there is none."""
         with self._database.reading() as sql:
+            if thread := _current(sql, visitor):
+                return thread
+        with self._database.writing() as sql:  # Another tab may have begun one meanwhile.
+            return _current(sql, visitor) or _start(sql, visitor, ())
+
+    def uses(self, upload: str) -> bool:
+        """Whether some visitor's current conversation is about this file."""
+        with self._database.reading() as sql:
             row = sql.execute(
-                "SELECT * FROM conversations WHERE visitor = ? ORDER BY id DESC LIMIT 1", (visitor,)
+                """SELECT visitor FROM uploads JOIN conversations ON conversations.id = conversation
+                WHERE key = ?""",
+                (upload,),
             ).fetchone()
-        return Thread(**row) if row else self.start(visitor)
+            thread = _current(sql, row["visitor"]) if row else None
+        return thread is not None and upload in thread.uploads
+
+    def start_without(self, thread: Thread, upload: str) -> None:
+        """Begin a conversation about the other files, and erase all that could quote this one."""
+        about = "(SELECT conversation FROM uploads WHERE key = ?)"
+        with self._database.writing() as sql:
+            _start(sql, thread.visitor, [key for key in thread.uploads if key != upload])
+            erased = sum(
+                sql.execute(f"UPDATE {change} IN {about}", (upload,)).rowcount
+                for change in (
+                    "turns SET reply = '', facts = '[]', goal = NULL WHERE conversation",
+                    "conversations SET goal = NULL WHERE goal IS NOT NULL AND id",
+                )
+            )
+        if erased:
+            self._database.scrub()
 
     def set_goal(self, thread: Thread, goal: str | None) -> None:
         with self._database.writing() as sql:
@@ -192,7 +226,10 @@ class ChatLog:
             return [reply for (reply,) in rows]
 
     def rate(self, thread: Thread, turn: int, criterion: str, score: int) -> None:
-        """Rate a reply, or the conversation as it stood at that turn. The latest rating counts."""
+        """Rate a reply, or the conversation as it stood at that turn. The latest rating counts.
+
+        The turn may be in an earlier conversation of the visitor's, which a tab may still show.
+        """
         if criterion not in CRITERIA:
             raise InputError(f"unknown criterion {criterion!r}: use {', '.join(CRITERIA)}")
         if score not in SCORES:
@@ -200,11 +237,12 @@ class ChatLog:
         with self._database.writing() as sql:
             added = sql.execute(
                 """INSERT INTO ratings (turn, criterion, scope, score)
-                SELECT id, ?, ?, ? FROM turns WHERE id = ? AND conversation = ?""",
-                (criterion, CRITERIA[criterion].scope, score, turn, thread.id),
+                SELECT id, ?, ?, ? FROM turns WHERE id = ?
+                    AND conversation IN (SELECT id FROM conversations WHERE visitor = ?)""",
+                (criterion, CRITERIA[criterion].scope, score, turn, thread.visitor),
             )
             if not added.rowcount:
-                raise InputError(f"turn {turn} is not in this conversation")
+                raise InputError(f"turn {turn} is not in this visitor's conversations")
 
     def ratings(self, thread: Thread | None = None) -> list[sqlite3.Row]:
         """The ratings that count, in one conversation or in all.
@@ -228,9 +266,9 @@ class ChatLog:
         with self._database.reading() as sql:
             return sql.execute(
                 """SELECT max(turns.id), message, count(*) AS times, time, reply
-                FROM turns JOIN conversations ON conversations.id = conversation
-                WHERE act = 'unknown' AND message IS NOT NULL AND upload IS NULL
-                    AND withdrawn IS NOT 'retry'
+                FROM turns
+                WHERE act = 'unknown' AND message IS NOT NULL AND withdrawn IS NOT 'retry'
+                    AND conversation NOT IN (SELECT conversation FROM uploads)
                 GROUP BY message ORDER BY times DESC, 1 DESC"""
             ).fetchall()
 
@@ -245,14 +283,36 @@ class ChatLog:
 
     def _rows(self, thread: Thread | None) -> Iterator[dict[str, Any]]:
         scores = {(row["turn"], row["criterion"]): row["score"] for row in self.ratings(thread)}
+        # Fetched at once: an export that waits for its reader would hold up the page and `delete`.
         with self._database.reading() as sql:
-            for row in sql.execute(
+            rows = sql.execute(
                 f"""SELECT turns.*, turns.id AS turn, visitor
                 FROM turns JOIN conversations ON conversations.id = conversation {_within(thread)}
                 ORDER BY conversation, turns.id"""
-            ):
-                rated = {name: scores.get((row["turn"], name)) for name in CRITERIA}
-                yield {column: row[column] for column in _TURN_COLUMNS} | rated
+            ).fetchall()
+        for row in rows:
+            rated = {name: scores.get((row["turn"], name)) for name in CRITERIA}
+            yield {column: row[column] for column in _TURN_COLUMNS} | rated
+
+
+def _start(sql: sqlite3.Connection, visitor: str, uploads: Sequence[str]) -> Thread:
+    (id_,) = sql.execute(
+        "INSERT INTO conversations (visitor) VALUES (?) RETURNING id", (visitor,)
+    ).fetchone()
+    sql.executemany(
+        "INSERT INTO uploads (conversation, key) VALUES (?, ?)", [(id_, key) for key in uploads]
+    )
+    return Thread(id_, visitor, tuple(uploads), None)
+
+
+def _current(sql: sqlite3.Connection, visitor: str) -> Thread | None:
+    row = sql.execute(
+        "SELECT id, goal FROM conversations WHERE visitor = ? ORDER BY id DESC LIMIT 1", (visitor,)
+    ).fetchone()
+    if row is None:
+        return None
+    keys = sql.execute("SELECT key FROM uploads WHERE conversation = ? ORDER BY id", (row["id"],))
+    return Thread(row["id"], visitor, tuple(key for (key,) in keys), row["goal"])
 
 
 def _within(thread: Thread | None) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from io import TextIOWrapper
+from io import StringIO, TextIOWrapper
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, cast
@@ -46,8 +46,10 @@ def export(
         raise InputError(f"{output} is the log itself")
     if output.exists() and not force:
         raise InputError(f"{output} exists: pass --force to replace it")
-    with output.open("w", encoding="utf-8", newline="") as file:
-        log.export(file, format)
+    text = StringIO(newline="")  # So that a log that cannot be read spares an earlier export.
+    log.export(text, format)
+    output.touch(mode=0o600)  # As private as the log.
+    output.write_text(text.getvalue(), encoding="utf-8", newline="")
 
 
 @app.command()

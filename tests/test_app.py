@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import httpx
@@ -49,6 +50,8 @@ def test_under_a_memory_cap_and_after_kill_9_nothing_acknowledged_is_lost(tmp_pa
 
         def cut_short():
             yield "名称,价格\n白毫,".encode()
+            while server.poll() is None and not any(tmp_path.glob("uploads/*/新.csv")):
+                time.sleep(0.01)
             server.kill()
             server.wait()
             yield "52元".encode()
@@ -59,6 +62,7 @@ def test_under_a_memory_cap_and_after_kill_9_nothing_acknowledged_is_lost(tmp_pa
 
     with started_app(CHATBOT_HOME=home) as (address, _), client_of(address) as client:
         client.cookies = cookies
+        assert [path.name for path in tmp_path.glob("uploads/*/*")] == ["茶.csv"]
         assert "杭州" in send_to_page(client, "它的产地是哪里？").text
         assert len(client.get("/conversation.jsonl").text.splitlines()) == 3
         # To the API this is another replica, and the log holds nothing of that conversation.

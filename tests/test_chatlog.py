@@ -120,7 +120,7 @@ def test_unanswered_counts_each_asking_of_the_owners_knowledge_once(log):
     record(log, thread, "几点开门？", UNKNOWN, replaces=record(log, thread, "几点开门？", UNKNOWN))
     record(log, log.current("乙"), "几点开门？", UNKNOWN)
     record(log, thread, "[/red]\x1b[2J", UNKNOWN)
-    record(log, log.start("丙", upload="x/own.csv"), "铜鼎多重？", UNKNOWN)
+    record(log, log.start("丙", uploads=["x/own.csv"]), "铜鼎多重？", UNKNOWN)
     rows = table_rows(command("unanswered"))
     assert [(row[0], row[2]) for row in rows] == [("2", "几点开门？"), ("1", "[/red] [2J")]
 
@@ -135,6 +135,37 @@ def test_summary_is_by_model_and_counts_withdrawn_turns(log):
         ["coherence", "3", "1.33", "1", "0", "2", "1"],
         ["coherence", "1", "1.00", "0", "1", "0", "0"],
     ]
+
+
+def test_a_stalled_export_keeps_no_deleted_text_on_disk(log, tmp_path):
+    record(log, log.current("甲"), "留下的话")
+    doomed = log.current("乙")
+    record(log, doomed, "秘密的话")
+    stored = []
+
+    class Pager(io.StringIO):
+        def write(self, line):
+            command("delete", doomed.id)
+            stored.extend(path.read_bytes() for path in tmp_path.iterdir())
+
+    log.export(Pager(), "jsonl")
+    assert "留下".encode() in b"".join(stored)
+    assert "秘密".encode() not in b"".join(stored)
+
+
+def test_an_export_is_private_and_a_failed_one_spares_the_last(log, tmp_path, monkeypatch):
+    record(log, log.current("甲"), "价格？")
+    output = tmp_path / "all.csv"
+    command("export", "--output", output)
+    assert output.stat().st_mode & 0o077 == 0
+
+    def locked(*_):
+        raise InputError("database is locked")
+
+    monkeypatch.setattr(ChatLog, "ratings", locked)
+    with pytest.raises(InputError, match="locked"):
+        command("export", "--output", output, "--force")
+    assert "价格？" in output.read_text(encoding="utf-8")
 
 
 def test_reading_creates_no_log():

@@ -4,11 +4,13 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chatbot.chatlog import ChatLog, Exchange, Thread
 from chatbot.schema import MAX_MESSAGE_CHARACTERS, Candidate, Reply
 from chatbot.serve.library import Edition, Library
+from chatbot.serve.uploads import Uploads
 from knowledge import InputError
 
 if TYPE_CHECKING:
@@ -35,27 +37,20 @@ class Scene:
 class Chat:
     """Each action takes a visitor's id, and refuses with an InputError in Chinese."""
 
-    def __init__(self, library: Library, log: ChatLog) -> None:
+    def __init__(self, library: Library, log: ChatLog, uploads: Path) -> None:
         self.library = library
         self.log = log
+        self.uploads = Uploads(uploads, log.uses)
         # One change at a time: two tabs cannot interleave, and replies do not fight for the cores.
         self._changing = threading.Lock()
-        self._latest: dict[int, Reply] = {}
+        self._latest: dict[str, Reply] = {}
 
     def scene(self, visitor: str) -> Scene:
         thread = self.log.current(visitor)
-        warnings = []
-        try:
-            edition = self.library.edition(thread.upload)
-        except InputError as error:
-            warnings.append(f"上传的文件已无法读取，已改用默认知识开始新对话。原因：{error}")
-            thread = self.log.start(visitor)
-            edition = self.library.edition()
-        if self.library.problem and not thread.upload:
-            warnings.append(
-                f"知识文件修改后无法读取，仍在使用原来的知识。原因：{self.library.problem}"
-            )
-
+        edition = self._edition(thread.uploads)
+        warnings = [
+            f"有一个上传的文件已无法读取，暂不使用。原因：{c}" for c in edition.unread.values()
+        ]
         exchanges = self.log.exchanges(thread)
         try:
             talk = edition.bot.conversation(goal=thread.goal, history=_history(exchanges))
@@ -69,7 +64,7 @@ class Chat:
             (row["turn"] if row["scope"] == "reply" else None, row["criterion"]): row["score"]
             for row in self.log.ratings(thread)
         }
-        latest = self._latest.get(thread.id)
+        latest = self._latest.get(visitor)
         candidates = (
             latest.candidates if exchanges and latest and latest == exchanges[-1].reply else ()
         )
@@ -92,35 +87,38 @@ class Chat:
         with self._changing:
             self._answer(self.scene(visitor), None)
 
-    def retry(self, visitor: str) -> None:
+    def retry(self, visitor: str, seen: str | None = None) -> None:
         with self._changing:
             scene = self.scene(visitor)
             if not scene.exchanges:
                 raise InputError("还没有可以重试的回复。")
             *earlier, last = scene.exchanges
+            _check_seen(last, seen)
             talk = scene.edition.bot.conversation(goal=scene.thread.goal, history=_history(earlier))
             self._answer(replace(scene, talk=talk), last.message, replaces=last)
 
-    def undo(self, visitor: str) -> str | None:
+    def undo(self, visitor: str, seen: str | None = None) -> str | None:
         """Withdraw the last turn, and return its message."""
         with self._changing:
             exchanges = self.log.exchanges(self.log.current(visitor))
             if not exchanges:
                 raise InputError("还没有可以撤回的消息。")
+            _check_seen(exchanges[-1], seen)
             self.log.undo(exchanges[-1])
             return exchanges[-1].message
 
     def restart(self, visitor: str) -> None:
         """Begin a new conversation about the same knowledge."""
         with self._changing:
-            self.log.start(visitor, self.log.current(visitor).upload)
+            self.log.start(visitor, self.log.current(visitor).uploads)
 
     def rate(self, visitor: str, turn: int, criterion: str, score: int) -> None:
         try:
             self.log.rate(self.log.current(visitor), turn, criterion, score)
         except InputError as error:
-            cause = error if error.__cause__ else "它不属于当前的对话。"
-            raise InputError(f"评分没有保存：{cause}") from error
+            if error.__cause__:  # The database's fault, and not the rating's.
+                raise
+            raise InputError("评分没有保存：那条回复已经不在了。") from error
 
     def aim(self, visitor: str, goal: str) -> None:
         """Set the conversation's goal; an empty one clears it."""
@@ -133,17 +131,38 @@ class Chat:
                 raise InputError(f"知识里找不到唯一的“{goal[:50]}”，请换一个目标。") from error
             self.log.set_goal(scene.thread, talk.goal)
 
-    def use(self, visitor: str, upload: str | None) -> None:
-        """Begin a conversation about an upload, or with None about the owner's knowledge."""
+    def add(self, visitor: str, upload: str) -> None:
+        """Begin a conversation about a pending upload together with the visitor's earlier ones."""
+        path = self.uploads.path(upload)
         try:
-            self.library.edition(upload)
-        except InputError as error:
-            raise InputError(f"无法读取这个文件，知识保持不变。原因：{error}") from error
+            if cause := self._edition([*self.log.current(visitor).uploads, upload]).unread.get(
+                path
+            ):
+                raise InputError(f"无法读取这个文件，知识保持不变。原因：{cause}")
+            with self._changing:  # Another tab may have added a file while this one was read.
+                others = self.log.current(visitor).uploads
+                self.uploads.admit(upload, path.stat().st_size, others)
+                self.log.start(visitor, [*others, upload])
+        except Exception:
+            self.library.forget(path)
+            raise
+
+    def delete(self, visitor: str, upload: str) -> None:
+        """Erase one upload from the disk, the log and memory, and begin a new conversation."""
         with self._changing:
-            previous = self.log.current(visitor).upload
-            self.log.start(visitor, upload)
-            if previous:
-                self.library.discard(previous)
+            thread = self.log.current(visitor)
+            if upload not in thread.uploads:
+                raise InputError("这个文件已经删除过了。")
+            try:
+                with self.uploads.pending(upload):
+                    self.log.start_without(thread, upload)
+            finally:
+                self._latest.pop(visitor, None)
+                self.library.forget(self.uploads.path(upload))
+
+    def _edition(self, uploads: Sequence[str]) -> Edition:
+        paths = [self.uploads.path(upload) for upload in uploads]
+        return self.library.uploaded(paths) if paths else self.library.edition()
 
     def _answer(self, scene: Scene, message: str | None, replaces: Exchange | None = None) -> None:
         unlike = self.log.attempts(replaces) if replaces else []
@@ -161,8 +180,14 @@ class Chat:
             knowledge=scene.edition.knowledge,
             replaces=replaces,
         )
-        others = [item for item in self._latest.items() if item[0] != scene.thread.id]
-        self._latest = dict([*others[-_REMEMBERED_REPLIES:], (scene.thread.id, reply)])
+        others = [item for item in self._latest.items() if item[0] != scene.thread.visitor]
+        self._latest = dict([*others[-_REMEMBERED_REPLIES:], (scene.thread.visitor, reply)])
+
+
+def _check_seen(last: Exchange, seen: str | None) -> None:
+    """`seen` is the id of the last turn that the visitor's tab shows."""
+    if seen not in (None, str(last.id)):
+        raise InputError("对话已在别的页面改变，这一步没有执行。现在显示的是最新的对话。")
 
 
 def _history(exchanges: Sequence[Exchange]) -> list[dict[str, str]]:

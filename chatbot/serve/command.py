@@ -47,13 +47,10 @@ def serve(
         from chatbot.serve.server import create_app
 
         library = Library(
-            lambda: chatbot.Chatbot.load(
-                knowledge=knowledge or None, model=model, name=name, greeting=greeting
-            ),
+            lambda: chatbot.Chatbot.load(knowledge=[], model=model, name=name, greeting=greeting),
             knowledge or [],
-            home() / "uploads",
         )
-        app = create_app(Chat(library, log), key)
+        app = create_app(Chat(library, log, home() / "uploads"), key)
         words("你好")  # Loads the dictionary, which would otherwise delay the first reply.
         _report_to_terminal()
         listener.listen()

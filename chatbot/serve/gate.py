@@ -1,17 +1,19 @@
 """Who a request comes from, and which of Gradio's routes it may reach."""
 
 import hashlib
+import json
 import re
 import secrets
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
+from typing import Any
 
 from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from knowledge import InputError
-
-Next = Callable[[Request], Awaitable[Response]]
 
 _COOKIE = "chatbot_visitor"
 _COOKIE_SECONDS = 365 * 24 * 3600
@@ -26,6 +28,11 @@ _PAGE_EVENTS = "/gradio_api/run/predict"
 
 
 class _TextEvent(BaseModel):
+    """Has no session_hash, under which Gradio would keep all that a tab was last shown."""
+
+    fn_index: int
+    trigger_id: int | None = None
+    event_data: Any = None
     # Gradio would fetch any input that has the shape of a file, even for a text box.
     data: list[str | None]
 
@@ -37,21 +44,52 @@ def visitor_of(cookies: Mapping[str, str]) -> str:
     return hashlib.sha256(cookies[_COOKIE].encode()).hexdigest()[:32]
 
 
-async def guard_gradio(request: Request, call_next: Next) -> Response:
-    """Admit only what the page needs. Gradio's file, proxy, upload and monitor routes are not."""
-    path = request.scope["path"]
-    if request.method == "POST" and path == _PAGE_EVENTS:
-        try:
-            _TextEvent.model_validate(await request.json())
-        except ValueError:
-            return PlainTextResponse("An event's inputs must be text.", 422)
-    elif not (request.method in ("GET", "HEAD") and _PAGE_FILES.fullmatch(path)):
-        return PlainTextResponse("Not found.", 404)
+class GradioGate:
+    """Admits only what the page needs. Gradio's file, proxy, upload and monitor routes are not."""
 
-    response = await call_next(request)
-    if path == "/":
-        token = request.cookies.get(_COOKIE) or secrets.token_urlsafe(32)
-        response.set_cookie(_COOKIE, token, _COOKIE_SECONDS, httponly=True, samesite="lax")
-        response.headers["Content-Security-Policy"] = _CONTENT_POLICY
-        response.headers["Cache-Control"] = "no-store"
-    return response
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request, path = Request(scope, receive), scope["path"]
+        if request.method == "POST" and path == _PAGE_EVENTS:
+            return await self._pass_event(request, send)
+        if not (request.method in ("GET", "HEAD") and _PAGE_FILES.fullmatch(path)):
+            return await PlainTextResponse("Not found.", 404)(scope, receive, send)
+        return await self._app(scope, receive, _as_page(request, send) if path == "/" else send)
+
+    async def _pass_event(self, request: Request, send: Send) -> None:
+        scope, receive = request.scope, request.receive
+        # Gradio lets a page on another local port read the answer, and the cookie ignores ports.
+        if request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
+            return await PlainTextResponse("Only this page may ask.", 403)(scope, receive, send)
+        try:
+            event = _TextEvent.model_validate(await request.json())
+        except ValueError:
+            refusal = PlainTextResponse("An event's inputs must be text.", 422)
+            return await refusal(scope, receive, send)
+        unread = [{"type": "http.request", "body": json.dumps(event.model_dump()).encode()}]
+
+        async def receive_event() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, receive_event, send)
+
+
+def _as_page(request: Request, send: Send) -> Send:
+    """Adds the visitor's cookie and the page's policies to the response."""
+    added = Response()
+    token = request.cookies.get(_COOKIE) or secrets.token_urlsafe(32)
+    added.set_cookie(_COOKIE, token, _COOKIE_SECONDS, httponly=True, samesite="lax")
+
+    async def send_page(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            headers.append("Set-Cookie", added.headers["set-cookie"])
+            headers["Content-Security-Policy"] = _CONTENT_POLICY
+            headers["Cache-Control"] = "no-store"
+        await send(message)
+
+    return send_page

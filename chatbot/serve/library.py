@@ -1,28 +1,24 @@
-"""The knowledge on offer: the owner's, which follows its files, and each visitor's upload."""
+"""The knowledge on offer: the owner's, which follows its files, and each visitor's uploads."""
 
 import hashlib
 import logging
-import re
-import secrets
-import shutil
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from knowledge import STARTER_GRAPH, InputError, Store, read_facts
-from knowledge.reading import list_files
+from chatbot.serve.forgetting import empty_caches
+from chatbot.serve.watching import WatchedFiles
+from chatbot.starting import without_collecting
+from knowledge import STARTER_GRAPH, Fact, InputError, Store, read_facts
 
 if TYPE_CHECKING:
     from chatbot import Chatbot
 
 logger = logging.getLogger(__name__)
 
-UPLOADS_IN_MEMORY = 4
-_UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
-_FILE_NAME_CHARACTERS = 60  # At four bytes each, this fits any file system.
+UPLOADERS_IN_MEMORY = 4
 
 
 @dataclass(frozen=True)
@@ -31,9 +27,67 @@ class Edition:
 
     bot: Chatbot
     knowledge: dict[str, Any]
+    unread: dict[Path, str] = field(default_factory=dict)
+    """The uploads that were left out, each with the cause."""
 
-    @classmethod
-    def of(cls, bot: Chatbot, origin: str, paths: Sequence[Path]) -> Edition:
+
+class Library:
+    def __init__(self, load: Callable[[], Chatbot], paths: Sequence[Path]) -> None:
+        """`load` makes a bot, which is given the facts in `paths`, or else the starter graph."""
+        self._origin = "owner" if paths else "starter"
+        self._paths = [path.expanduser().absolute() for path in paths or [STARTER_GRAPH]]
+        with without_collecting():
+            self._files = WatchedFiles(self._paths)
+            self._bot = load()
+            self._owners = self._edition(self._files.facts, self._origin, self._paths)
+        self._uploaded: dict[tuple[Path, ...], Edition] = {}
+        self._refreshing, self._remembering, self._reading = (threading.Lock() for _ in range(3))
+
+    def edition(self) -> Edition:
+        """The bot for the owner's files as they are now."""
+        with self._refreshing:
+            if self._files.refresh():
+                self._owners = self._edition(self._files.facts, self._origin, self._paths)
+                logger.info("Reloaded the knowledge: %d facts", len(self._owners.bot.store))
+            return self._owners
+
+    def uploaded(self, paths: Sequence[Path]) -> Edition:
+        """The bot for those of a visitor's files that can be read, or else the owner's."""
+        key = tuple(paths)
+        if edition := self._recall(key):
+            return edition
+        facts, unread = [], {}
+        with self._reading:
+            for path in paths:
+                try:
+                    facts += read_facts(path)
+                except (InputError, OSError) as error:
+                    # Its visitor needs the file's name, but not the folder that holds it.
+                    unread[path] = str(error).replace(str(path), path.name)
+                except Exception:  # A reader's bug must not lock its visitor out of the page.
+                    logger.exception("Reading an upload failed")
+                    unread[path] = f"{path.name}: cannot be read"
+            if read := [path for path in paths if path not in unread]:
+                edition = replace(self._edition(facts, "upload", read), unread=unread)
+                with self._remembering:
+                    others = [item for item in self._uploaded.items() if not {*item[0]} & {*key}]
+                    self._uploaded = dict([*others, (key, edition)][-UPLOADERS_IN_MEMORY:])
+        return edition or replace(self.edition(), unread=unread)
+
+    def forget(self, path: Path) -> None:
+        """Drop all that was read from an upload. It must be gone, or it could be read again."""
+        with self._reading, self._remembering:
+            self._uploaded = {key: e for key, e in self._uploaded.items() if path not in key}
+        empty_caches()
+
+    def _recall(self, key: tuple[Path, ...]) -> Edition | None:
+        with self._remembering:
+            if key in self._uploaded:
+                self._uploaded[key] = self._uploaded.pop(key)  # The last is evicted last.
+            return self._uploaded.get(key)
+
+    def _edition(self, facts: list[Fact], origin: str, paths: Sequence[Path]) -> Edition:
+        bot = self._bot.with_knowledge(Store(facts)).prepared()
         digest = hashlib.sha256()
         for fact in bot.store:
             digest.update(ascii(tuple(fact)).encode())
@@ -43,72 +97,4 @@ class Edition:
             "facts": len(bot.store),
             "digest": digest.hexdigest()[:16],
         }
-        return cls(bot, knowledge)
-
-
-class Library:
-    def __init__(self, load: Callable[[], Chatbot], paths: Sequence[Path], uploads: Path) -> None:
-        """`load` makes the bot from `paths`, or from the starter graph if there are none."""
-        self._origin = "owner" if paths else "starter"
-        self._paths = [path.expanduser().absolute() for path in paths or [STARTER_GRAPH]]
-        self._uploads = uploads
-        self._lock = threading.Lock()
-        self._seen = _stamps(self._paths)  # Before loading, so that an edit meanwhile is noticed.
-        self._owners = Edition.of(load(), self._origin, self._paths)
-        self._uploaded = lru_cache(UPLOADS_IN_MEMORY)(self._read_upload)
-        self.problem: str | None = None
-        """Why the owner's latest edit is not in use."""
-
-    def edition(self, upload: str | None = None) -> Edition:
-        """The bot for an upload, or else for the owner's files as they are now."""
-        if upload:
-            return self._uploaded(upload)
-        with self._lock:
-            if (stamps := _stamps(self._paths)) != self._seen:
-                self._seen = stamps
-                self._reload()
-            return self._owners
-
-    def reserve(self, file_name: str) -> tuple[str, Path]:
-        """A key for a new upload, and the path to write it to."""
-        name = _UNSAFE_IN_FILE_NAME.sub("_", file_name)[-_FILE_NAME_CHARACTERS:].strip(". ")
-        upload = f"{secrets.token_hex(16)}/{name or '_'}"
-        path = self._uploads / upload
-        path.parent.mkdir(mode=0o700, parents=True)
-        return upload, path
-
-    def discard(self, upload: str) -> None:
-        shutil.rmtree((self._uploads / upload).parent, ignore_errors=True)
-
-    def _reload(self) -> None:
-        try:
-            self._owners = self._read(self._origin, self._paths)
-        except InputError as error:
-            self.problem = str(error)
-            logger.warning("Keeping the earlier knowledge: %s", error)
-        else:
-            self.problem = None
-            logger.info("Reloaded the knowledge: %d facts", len(self._owners.bot.store))
-
-    def _read_upload(self, upload: str) -> Edition:
-        return self._read("upload", [self._uploads / upload])
-
-    def _read(self, origin: str, paths: Sequence[Path]) -> Edition:
-        try:
-            store = Store(read_facts(paths))
-        except (InputError, OSError) as error:
-            # Visitors read this, and need the file's name but not the folder that holds it.
-            reason = str(error)
-            for path in paths:
-                reason = reason.replace(str(path), path.name)
-            raise InputError(reason) from error
-        return Edition.of(self._owners.bot.with_knowledge(store).prepared(), origin, paths)
-
-
-def _stamps(paths: Sequence[Path]) -> object:
-    """Something that changes whenever a file is saved, replaced, added or removed."""
-    try:
-        statuses = {file: file.stat() for file in list_files(paths)}
-    except (InputError, OSError) as error:  # An editor may remove a file while it saves.
-        return str(error)
-    return {file: (s.st_mtime_ns, s.st_ctime_ns, s.st_size) for file, s in statuses.items()}
+        return Edition(bot, knowledge)

@@ -10,30 +10,26 @@ import gradio as gr
 from chatbot.serve.chat import Chat
 from chatbot.serve.gate import visitor_of
 from chatbot.serve.panels import ASSETS, render
-from chatbot.serve.transfer import TOO_LARGE
+from chatbot.serve.uploads import TOO_LARGE, VISITOR_BYTES, VISITOR_FILES
 from knowledge import InputError
-from knowledge.files import MAX_BYTES
 from knowledge.reading import SUFFIXES
 
 logger = logging.getLogger(__name__)
 
 GOAL_CHOICES = 1000  # Any other name can be typed.
 
-# The reply clears the box, which would lose whatever was typed while waiting for it. The text is
-# put aside because, after a lost connection, Gradio reloads the page without releasing the box.
+# The reply clears the box, which would lose whatever was typed while waiting for it.
 _HOLD_BOX = """(text) => {
     document.querySelector("#message textarea").readOnly = true;
-    sessionStorage.unsent = text;
     return text;
 }"""
-_RELEASE_BOX = """() => {
-    document.querySelector("#message textarea").readOnly = false;
-    delete sessionStorage.unsent;
-}"""
-_RESTORE_BOX = """(text) => {
-    const unsent = sessionStorage.unsent;
-    delete sessionStorage.unsent;
-    return unsent ?? text;
+_RELEASE_BOX = """() => { document.querySelector("#message textarea").readOnly = false; }"""
+# After a lost connection Gradio runs no event, not even one in the browser, and then reloads.
+_KEEP_DRAFT = """(text) => {
+    const keep = () => (sessionStorage.draft = document.querySelector("#message textarea").value);
+    document.addEventListener("visibilitychange", keep);
+    window.addEventListener("pagehide", keep);
+    return text || (sessionStorage.draft ?? "");
 }"""
 
 Updates = dict[Any, Any]
@@ -74,7 +70,9 @@ class Page:
 
     def _lay_out_conversation(self) -> None:
         self.transcript = _html("transcript", script="choices.js")
+        self.last_turn = gr.Textbox(visible=False)
         self.notices = _html("notices")
+        self.outbox = _html("outbox", render("outbox"), script="outbox.js")
         with gr.Row(elem_id="compose"):
             self.box = gr.Textbox(
                 label="消息",
@@ -99,48 +97,48 @@ class Page:
             self.aim = _button("设为目标", scale=0)
             self.unaim = _button("清除", scale=0)
         self.state = _html("state")
-        self.review = _html("review", script="choices.js")
+        self.review = _html("review")
 
     def _lay_out_knowledge(self) -> None:
-        picker = render("upload", suffixes=SUFFIXES, max_bytes=MAX_BYTES, too_large=TOO_LARGE)
+        quota = {"max_bytes": VISITOR_BYTES, "max_files": VISITOR_FILES, "too_large": TOO_LARGE}
+        picker = render("upload", suffixes=SUFFIXES, **quota)
         self.upload = _html("upload", picker, script="upload.js")
-        self.reset = _button("删除上传的文件，恢复默认知识", visible=False)
+        self.files = _html("files", script="choices.js")
         self.knowledge = _html("knowledge")
 
     def _wire(self) -> None:
         chat = self.chat
-        self.panels = [self.transcript, self.state, self.review, self.knowledge, self.candidates]
-        self._on([self.blocks.load, self.upload.upload], lambda visitor: None)
+        self.panels = [self.transcript, self.state, self.review]
+        self.panels += [self.files, self.knowledge, self.candidates]
+        redraws = [self.blocks.load, self.upload.upload, self.outbox.select]
+        # By default Gradio drops an event that comes while the previous one is under way.
+        self._on(redraws, lambda visitor: None, trigger_mode="always_last")
         sending = self._on([self.box.submit, self.send.click], self._send, self.box, js=_HOLD_BOX)
         sending.success(None, js=_RELEASE_BOX)
         sending.failure(None, js=_RELEASE_BOX)
-        self.blocks.load(None, self.box, self.box, js=_RESTORE_BOX)
+        self.blocks.load(None, self.box, self.box, js=_KEEP_DRAFT)
         self._on([self.open.click], chat.open)
-        self._on([self.retry.click], chat.retry)
-        self._on([self.undo.click], self._undo, self.box)
+        self._on([self.retry.click], chat.retry, self.last_turn)
+        self._on([self.undo.click], self._undo, self.box, self.last_turn)
         self._on([self.restart.click], chat.restart)
         self._on([self.aim.click], chat.aim, self.goal)
         self._on([self.unaim.click], lambda visitor: chat.aim(visitor, ""))
-        self._on([self.reset.click], lambda visitor: chat.use(visitor, None))
 
         def ask(request: gr.Request, event: gr.EventData) -> Updates:
             return self._perform(request, lambda visitor: chat.send(visitor, event.message))
 
-        def rate(request: gr.Request, event: gr.EventData) -> Updates:
-            return self._perform(
-                request, chat.rate, int(event.turn), event.criterion, int(event.score)
-            )
+        def delete(request: gr.Request, event: gr.EventData) -> Updates:
+            return self._perform(request, lambda visitor: chat.delete(visitor, event.upload))
 
         self._listen([self.transcript.submit], ask)
-        # By default Gradio drops a click that comes while the previous one is being saved.
-        self._listen([self.transcript.select, self.review.select], rate, trigger_mode="multiple")
+        self._listen([self.files.select], delete, trigger_mode="multiple")
 
     def _send(self, visitor: str, text: str) -> str:
         self.chat.send(visitor, text)
         return ""
 
-    def _undo(self, visitor: str, draft: str) -> str | None:
-        message = self.chat.undo(visitor)
+    def _undo(self, visitor: str, draft: str, seen: str) -> str | None:
+        message = self.chat.undo(visitor, seen)
         return None if draft else message
 
     def _on(
@@ -156,7 +154,7 @@ class Page:
     def _listen(
         self, triggers: list[Any], handler: Callable[..., Updates], **options: Any
     ) -> gr.events.Dependency:
-        outputs = [*self.panels, self.notices, self.box, self.goal, self.reset]
+        outputs = [*self.panels, self.notices, self.box, self.goal, self.last_turn]
         return gr.on(
             triggers,
             handler,
@@ -189,7 +187,7 @@ class Page:
         updates: Updates = {panel: render(str(panel.elem_id), scene=scene) for panel in self.panels}
         updates[self.notices] = render("notices", notices=notices + scene.warnings)
         updates[self.goal] = gr.update(choices=goals, value=scene.thread.goal)
-        updates[self.reset] = gr.update(visible=scene.thread.upload is not None)
+        updates[self.last_turn] = str(scene.exchanges[-1].id) if scene.exchanges else ""
         if draft is not None:
             updates[self.box] = draft
         return updates

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from chatbot.criteria import CRITERIA
 from chatbot.serve.diversity import diversity
+from chatbot.serve.uploads import name_of
 from knowledge import spoken
 
 ASSETS = Path(__file__).parent / "assets"
@@ -20,7 +21,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters["spoken"] = spoken
+_templates.filters.update(spoken=spoken, name_of=name_of)
 _templates.globals.update(
     criteria=CRITERIA.values(), diversity=diversity, islice=islice, table_rows=TABLE_ROWS
 )

@@ -1,5 +1,6 @@
 """The web application: our own routes, with the Gradio page mounted behind them."""
 
+import sqlite3
 from typing import cast
 
 import gradio as gr
@@ -12,7 +13,7 @@ from starlette.routing import Mount
 from chatbot.serve.admission import Admission
 from chatbot.serve.api import MAX_REQUEST_BYTES, create_api
 from chatbot.serve.chat import Chat
-from chatbot.serve.gate import guard_gradio
+from chatbot.serve.gate import GradioGate
 from chatbot.serve.page import Page, theme
 from chatbot.serve.panels import ASSETS
 from chatbot.serve.transfer import transfer_routes
@@ -45,7 +46,7 @@ def create_app(chat: Chat, key: str | None = None) -> FastAPI:
         show_error=False,
     )
     gradio_app = cast(FastAPI, cast(Mount, app.routes[-1]).app)
-    gradio_app.middleware("http")(guard_gradio)
+    gradio_app.add_middleware(GradioGate)
     gradio_app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)
     return app
 
@@ -59,4 +60,6 @@ async def _cannot_store(request: Request, error: Exception) -> PlainTextResponse
 
 
 async def _refuse(request: Request, error: Exception) -> PlainTextResponse:
-    return PlainTextResponse(str(error), 400)
+    # A rating that met a locked or full database is worth sending again.
+    passing = isinstance(error.__cause__, sqlite3.OperationalError)
+    return PlainTextResponse(str(error), 503 if passing else 400)

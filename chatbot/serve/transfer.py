@@ -1,18 +1,26 @@
-"""A visitor's upload and download. Gradio's own file routes do not tell visitors apart."""
+"""A visitor's upload, ratings and download, each of which needs an answer of its own.
 
+Gradio's file routes do not tell visitors apart, and it drops events while it is offline.
+"""
+
+import asyncio
 import io
+import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
 from chatbot.chatlog import ExportFormat
 from chatbot.serve.chat import Chat
 from chatbot.serve.gate import visitor_of
+from chatbot.serve.uploads import new_key
 from knowledge import InputError
-from knowledge.files import MAX_BYTES
 
-TOO_LARGE = f"文件超过 {MAX_BYTES // 2**20} MB，知识保持不变。"
+STALLED_SECONDS = 60
 _MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
 
@@ -20,15 +28,24 @@ def transfer_routes(chat: Chat) -> APIRouter:
     router = APIRouter()
 
     @router.put("/knowledge", status_code=204)
-    async def upload(name: str, request: Request) -> None:
-        visitor = visitor_of(request.cookies)
-        key, path = chat.library.reserve(name)
-        try:
-            await _save_body(request, path)
-            await run_in_threadpool(chat.use, visitor, key)
-        except BaseException:
-            chat.library.discard(key)
-            raise
+    async def upload(
+        name: str, request: Request, content_length: Annotated[int, Header()] = 0
+    ) -> None:
+        visitor, key = visitor_of(request.cookies), new_key(name)
+        others = (await run_in_threadpool(chat.log.current, visitor)).uploads
+
+        def admit(size: int) -> int:
+            return chat.uploads.admit(key, max(size, content_length), others)
+
+        with chat.uploads.pending(key) as path:
+            await _save_body(request, path, admit)
+            await run_in_threadpool(chat.add, visitor, key)
+
+    @router.put("/rating", status_code=204)
+    def rate(
+        turn: Annotated[int, Query(ge=0, lt=2**63)], criterion: str, score: int, request: Request
+    ) -> None:
+        chat.rate(visitor_of(request.cookies), turn, criterion, score)
 
     @router.get("/conversation.{format}")
     def download(format: ExportFormat, request: Request) -> Response:
@@ -40,9 +57,16 @@ def transfer_routes(chat: Chat) -> APIRouter:
     return router
 
 
-async def _save_body(request: Request, path: Path) -> None:
+async def _save_body(request: Request, path: Path, admit: Callable[[int], int]) -> None:
+    """`admit` refuses a size that is past the quota, or gives the largest that is not."""
+    room, chunks = await run_in_threadpool(admit, 0), request.stream()
     with path.open("wb") as file:
-        async for chunk in request.stream():
-            if file.tell() + len(chunk) > MAX_BYTES:
-                raise InputError(TOO_LARGE)
-            file.write(chunk)
+        try:
+            while chunk := await asyncio.wait_for(anext(chunks), STALLED_SECONDS):
+                if (size := file.tell() + len(chunk)) > room:
+                    room = await run_in_threadpool(admit, size)
+                file.write(chunk)
+        except (ClientDisconnect, TimeoutError) as error:
+            raise InputError("上传没有完成，请再试一次。") from error
+        file.flush()
+        await run_in_threadpool(os.fsync, file.fileno())

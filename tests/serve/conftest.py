@@ -11,6 +11,7 @@ import uvicorn
 from chatbot.chatlog import ChatLog
 from chatbot.dialogue.tracking.state import Bookmark
 from chatbot.schema import Reply
+from chatbot.serve import watching
 from chatbot.serve.chat import Chat
 from chatbot.serve.library import Library
 from knowledge import InputError, Store, read_facts
@@ -92,12 +93,13 @@ def scripted_bot():
 
 
 @pytest.fixture
-def start_chat(tmp_path, shop, scripted_bot):
+def start_chat(tmp_path, shop, scripted_bot, monkeypatch):
     """Each call is the program started afresh in the same home."""
+    monkeypatch.setattr(watching, "QUIET_SECONDS", 0)
 
-    def start(path=shop):
-        library = Library(lambda: scripted_bot([path]), [path], tmp_path / "uploads")
-        return Chat(library, ChatLog(tmp_path / "chatlog.sqlite"))
+    def start(*paths):
+        library = Library(lambda: scripted_bot([]), paths or [shop])
+        return Chat(library, ChatLog(tmp_path / "chatlog.sqlite"), tmp_path / "uploads")
 
     return start
 

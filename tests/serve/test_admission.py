@@ -13,6 +13,7 @@ ROUTES = [
     "GET /v1/models",
     "GET /conversation.csv",
     "GET /static/x",
+    "PUT /rating",
     "PUT /knowledge?name=a.csv",
     "POST /v1/chat/completions",
     "POST /gradio_api/run/predict",

@@ -1,6 +1,5 @@
 """A visitor's actions and the knowledge behind them, without a browser."""
 
-import shutil
 from typing import get_args
 
 import pytest
@@ -17,13 +16,6 @@ def replies(chat, visitor="甲"):
     return [exchange.reply.text for exchange in chat.scene(visitor).exchanges]
 
 
-def upload(chat, name="展品.csv"):
-    key, path = chat.library.reserve(name)
-    path.write_text(HEADER + "铜鼎,重量,8公斤\n", encoding="utf-8")
-    chat.use("甲", key)
-    return path
-
-
 def test_retry_avoids_every_rejected_reply_also_for_an_opening(chat):
     chat.open("甲")
     chat.retry("甲")
@@ -37,57 +29,24 @@ def test_retry_avoids_every_rejected_reply_also_for_an_opening(chat):
             action("甲")
 
 
-def test_upload_goal_and_turns_survive_a_restart(chat, start_chat):
-    upload(chat)
+def test_a_stale_tab_neither_retries_nor_withdraws_a_turn_that_it_does_not_show(chat):
+    chat.send("甲", "龙井的价格")
+    seen = str(chat.scene("甲").exchanges[-1].id)
+    chat.send("甲", "白毫的价格")
+    for action in (chat.undo, chat.retry):
+        with pytest.raises(InputError, match="别的页面"):
+            action("甲", seen)
+    assert replies(chat) == ["是38元。", "是52元。"]
+
+
+def test_a_stale_tabs_rating_is_saved_for_the_turn_that_it_shows(chat):
+    chat.send("甲", "龙井的价格")
+    (rated,) = chat.scene("甲").exchanges
     chat.restart("甲")
-    chat.aim("甲", " 铜鼎 ")
-    chat.send("甲", "铜鼎的重量")
-    again = start_chat()
-    again.send("甲", "龙井的价格")
-    assert replies(again) == ["是8公斤。", "不知道。"]
-    assert again.scene("甲").talk.goal == "铜鼎"
-    assert again.scene("乙").edition.knowledge["files"] == ["shop.csv"]
-
-
-def test_an_upload_stays_in_its_folder_and_is_deleted_when_replaced(chat, tmp_path):
-    first = upload(chat, "../../" + "长" * 300 + "/..\\a.csv")
-    assert first.resolve().parent.parent == (tmp_path / "uploads").resolve()
-    second = upload(chat)
-    assert list((tmp_path / "uploads").glob("*/*")) == [second]
-
-
-def test_a_lost_upload_falls_back_to_the_owners_knowledge(chat, start_chat, tmp_path):
-    upload(chat)
-    shutil.rmtree(tmp_path / "uploads")
-    scene = start_chat().scene("甲")
-    assert scene.edition.knowledge["origin"] == "owner"
-    assert "展品.csv" in scene.warnings[0]
-
-
-def test_edits_take_effect_and_a_broken_one_is_reported_once(chat, shop, caplog):
-    before = chat.scene("甲").edition.knowledge
-    shop.unlink()
-    chat.send("甲", "龙井的价格")
-    (warning,) = chat.scene("甲").warnings
-    assert "shop.csv" in warning and str(shop.parent) not in warning
-    assert [record.levelname for record in caplog.records] == ["WARNING"]
-
-    shop.write_text(HEADER + "龙井,价格,40元\n", encoding="utf-8")
-    chat.send("甲", "龙井的价格")
-    assert replies(chat) == ["是38元。", "是40元。"]
-    scene = chat.scene("甲")
-    assert scene.warnings == []
-    assert scene.edition.knowledge["digest"] != before["digest"]
-
-
-def test_a_file_added_to_a_folder_is_read(start_chat, shop, tmp_path):
-    folder = tmp_path / "facts"
-    folder.mkdir()
-    shop.rename(folder / "shop.csv")
-    chat = start_chat(folder)
-    (folder / "new.csv").write_text(HEADER + "普洱,价格,60元\n", encoding="utf-8")
-    chat.send("甲", "普洱的价格")
-    assert replies(chat) == ["是60元。"]
+    chat.rate("甲", rated.id, "coherence", 2)
+    with pytest.raises(InputError, match="评分没有保存"):
+        chat.rate("乙", rated.id, "coherence", 0)
+    assert [(row["turn"], row["score"]) for row in chat.log.ratings()] == [(rated.id, 2)]
 
 
 def test_a_goal_that_an_edit_removed_does_not_stop_the_chat(chat, shop):

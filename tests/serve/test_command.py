@@ -7,12 +7,15 @@ from types import SimpleNamespace
 
 import pytest
 import uvicorn
+from fastapi.testclient import TestClient
 
 import chatbot
 from chatbot.serve import command
 from knowledge import InputError
 
 APP = Path(__file__).parents[2] / "app.py"
+ROUTE = "/v1/chat/completions"
+ASKED = {"model": "chatbot", "messages": [{"role": "user", "content": "龙井的价格"}]}
 
 
 def test_a_taken_port_is_one_line_before_any_heavy_import():
@@ -53,21 +56,26 @@ def test_a_bad_port_is_refused(port, monkeypatch):
 def test_options_reach_the_bot_and_only_loopback_is_bound(
     shop, scripted_bot, tmp_path, monkeypatch, capsys
 ):
-    loaded, bound = {}, []
+    loaded, bound, apps = {}, [], []
 
     def load(**options):
         loaded.update(options)
         return scripted_bot(options["knowledge"])
 
+    def run(server, sockets):
+        apps.append(server.config.app)
+        bound.extend(sockets[0].getsockname())
+
     monkeypatch.setitem(vars(chatbot), "Chatbot", SimpleNamespace(load=load))
-    monkeypatch.setattr(uvicorn.Server, "run", lambda _, s: bound.extend(s[0].getsockname()))
+    monkeypatch.setattr(uvicorn.Server, "run", run)
     monkeypatch.setattr(command, "_report_to_terminal", lambda: None)
     monkeypatch.setenv("CHATBOT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("GRADIO_SERVER_PORT", "0")
     monkeypatch.setenv("GRADIO_SERVER_NAME", "0.0.0.0")
     monkeypatch.setenv("GRADIO_SHARE", "True")
     command.serve([shop], name="小茶", greeting="请坐")
-    assert loaded == {"knowledge": [shop], "model": None, "name": "小茶", "greeting": "请坐"}
+    assert loaded == {"knowledge": [], "model": None, "name": "小茶", "greeting": "请坐"}
+    assert TestClient(apps[0], "http://127.0.0.1").post(ROUTE, json=ASKED).json()["facts"]
     assert bound[0] == "127.0.0.1"
     assert f"http://127.0.0.1:{bound[1]} " in capsys.readouterr().out
     assert (tmp_path / "home" / "chatlog.sqlite").exists()

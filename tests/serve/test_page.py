@@ -24,7 +24,7 @@ def visitor(browser, url):
     faults = []
 
     def arrive(**options):
-        page = browser.new_page(**options)
+        page = browser.new_context(**options).new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda r: r.url.startswith((url, "blob:")) or faults.append(r.url))
         page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
@@ -79,7 +79,7 @@ def test_chat_rate_retry_undo_reload_and_download(visitor, url):
 
     visit(page, url)
     expect(replies).to_have_text(["是38元。"])
-    expect(box(page)).to_have_value("")
+    expect(box(page)).to_have_value("白毫的价格呢")
     expect(chosen).to_have_count(3)
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
@@ -135,6 +135,79 @@ def test_a_slow_or_lost_reply_neither_doubles_nor_loses_the_message(visitor):
     expect(page.locator(".reply")).to_have_text(["是38元。"])
 
 
+def test_a_rating_and_a_message_made_offline_are_kept(visitor, chat, url):
+    page = visitor()
+    say(page, "龙井的价格")
+    page.context.set_offline(True)
+    press(page, "0 答非所问")
+    press(page, "2 切题通顺")
+    press(page, "1 能聊几句")
+    expect(page.locator("#outbox")).to_contain_text("3 个评分还没有保存")
+    box(page).fill("白毫的价格")
+    with page.expect_event("requestfailed", lambda request: "predict" in request.url):
+        box(page).press("Enter")
+    with page.expect_event("load"):
+        page.context.set_offline(False)
+    expect(page.locator("[aria-pressed=true]")).to_have_text(["2 切题通顺", "1 能聊几句"])
+    expect(page.locator("#outbox")).to_be_hidden()
+    assert [row["score"] for row in chat.log.ratings()] == [2, 1]
+    expect(box(page)).to_have_value("白毫的价格")
+    box(page).press("Enter")
+    expect(page.locator(".reply")).to_have_text(["是38元。", "是52元。"])
+    visit(page, url)
+    expect(box(page)).to_have_value("")
+
+
+def test_what_is_typed_after_the_connection_is_lost_and_an_unsaved_rating_survive(visitor, chat):
+    page = visitor()
+    say(page, "龙井的价格")
+    page.route("**/rating?*", lambda route: route.fulfill(status=429))
+    press(page, "2 切题通顺")
+    page.context.set_offline(True)
+    with page.expect_event("requestfailed", lambda request: "predict" in request.url):
+        press(page, "你先说")
+    box(page).fill("白毫的价格")
+    box(page).press("Enter")
+    with page.expect_event("load"):
+        page.context.set_offline(False)
+    expect(box(page)).to_have_value("白毫的价格")
+    expect(page.locator("#outbox")).to_contain_text("1 个评分还没有保存")
+    page.unroute("**/rating?*")
+    expect(page.locator("[aria-pressed=true]")).to_have_text(["2 切题通顺"])
+
+    chat.log.delete(1)
+    press(page, "0 答非所问")
+    expect(page.locator("#outbox")).to_contain_text("评分没有保存")
+
+
+def test_uploads_add_up_and_a_stale_tab_changes_only_what_it_shows(visitor, url):
+    page = visitor()
+    upload(page, "甲.csv", "名称,重量\n铜鼎,8公斤\n".encode())
+    expect(page.locator("#files li span")).to_have_text(["甲.csv"])
+    say(page, "铜鼎的重量")
+    stale = page.context.new_page()
+    visit(stale, url)
+    show_knowledge(stale)
+
+    press(page, "删除 甲.csv")
+    expect(page.locator("#files")).to_be_hidden()
+    files = {"甲.csv": "名称,重量\n玉璧,2公斤\n", "坏.csv": "", "乙.csv": "名称,重量\n陶罐,3公斤\n"}
+    page.locator("input[type=file]").set_input_files(
+        [{"name": n, "mimeType": "text/csv", "buffer": text.encode()} for n, text in files.items()]
+    )
+    expect(page.locator("#files li span")).to_have_text(["甲.csv", "乙.csv"])
+    expect(page.locator("#upload .notice")).to_contain_text("坏.csv：无法读取")
+    say(page, "玉璧的重量")
+
+    press(stale, "删除 甲.csv")
+    expect(stale.locator("#notices")).to_contain_text("已经删除过了")
+    expect(stale.locator("#files li span")).to_have_text(["甲.csv", "乙.csv"])
+    say(page, "陶罐的重量")
+    press(stale, "撤回")
+    expect(stale.locator("#notices")).to_contain_text("别的页面")
+    expect(stale.locator(".reply")).to_have_text(["是2公斤。", "是3公斤。"])
+
+
 def test_an_upload_is_private_survives_a_reload_and_shows_markup_as_text(visitor, url):
     page, other = visitor(), visitor()
     file = io.StringIO()
@@ -158,7 +231,7 @@ def test_an_upload_is_private_survives_a_reload_and_shows_markup_as_text(visitor
     expect(other.locator("#knowledge h2")).to_have_text("shop.csv")
     assert "铜鼎" not in json.dumps(other.request.get(f"{url}/config").json(), ensure_ascii=False)
 
-    press(page, "删除上传的文件，恢复默认知识")
+    press(page, "删除 展品 #1&.csv")
     expect(page.locator("#knowledge h2")).to_have_text("shop.csv")
 
 
@@ -184,5 +257,5 @@ def test_goal_path_and_edited_knowledge_on_a_phone(visitor, shop):
     shop.write_text("", encoding="utf-8")
     turn = say(page, "龙井的价格")
     expect(turn.locator(".reply")).to_have_text("是40元。")
-    expect(page.locator("#notices")).to_contain_text("仍在使用原来的知识。原因：shop.csv")
+    expect(page.locator("#notices")).to_be_hidden()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

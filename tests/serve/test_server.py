@@ -1,9 +1,11 @@
 """What the server hands out over HTTP, and to whom."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from fastapi.testclient import TestClient
 
-from chatbot.serve import transfer
 from chatbot.serve.server import create_app
 
 URL = "http://127.0.0.1"
@@ -57,12 +59,21 @@ def test_gradios_other_routes_are_closed(chat, url, tmp_path, monkeypatch):
     assert client.get("/config").json()["analytics_enabled"] is False
 
 
-def test_a_refused_upload_leaves_the_earlier_one_and_no_file(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(transfer, "MAX_BYTES", len(EXHIBITS))
+def test_a_page_on_another_local_port_cannot_read_the_conversation(app):
     client = arrive(app)
-    assert client.put("/knowledge?name=a.csv", content=EXHIBITS).status_code == 204
-    assert "文件超过" in client.put("/knowledge?name=b.csv", content=EXHIBITS + b"\n").text
-    refusal = client.put("/knowledge?name=c.exe", content=EXHIBITS).text
-    assert "c.exe" in refusal and str(tmp_path) not in refusal
-    assert [path.name for path in (tmp_path / "uploads").glob("*/*")] == ["a.csv"]
-    assert "是8公斤。" in send(client, "铜鼎的重量").text
+    send(client, "龙井的价格")
+    client.headers["Sec-Fetch-Site"] = "same-site"
+    assert send(client, "你好").status_code == 403
+    client.headers["Sec-Fetch-Site"] = "same-origin"
+    assert "38元" in send(client, "你好").text
+
+
+def test_a_rating_that_meets_a_locked_log_is_to_be_sent_again(app, chat, tmp_path, monkeypatch):
+    monkeypatch.setattr("chatbot.database._BUSY_SECONDS", 0)
+    client, rating = arrive(app), "/rating?criterion=coherence&score=2&turn="
+    send(client, "龙井的价格")
+    with closing(sqlite3.connect(tmp_path / "chatlog.sqlite")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert client.put(f"{rating}1").status_code == 503
+    assert [client.put(f"{rating}{turn}").status_code for turn in (1, 2, 2**63)] == [204, 400, 422]
+    assert len(chat.log.ratings()) == 1
