@@ -202,7 +202,7 @@ def in_memory(head, tail):
         elif id(found) not in seen:
             seen.add(id(found))
             pending += gc.get_referents(found)
-            if isinstance(found, dict):  # The collector skips keys that are text.
+            if issubclass(type(found), dict):  # The collector skips keys that are text.
                 pending += dict.keys(found)
     return False
 
