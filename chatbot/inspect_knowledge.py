@@ -62,10 +62,11 @@ def _describe(reading: Reading, shown: int) -> Iterator[str]:
             yield f"    {line}"
     repeats = len(reading.facts) - len(facts)
     skipped = ([f"repeated facts: {repeats:,}"] if repeats else []) + reading.skipped
-    if skipped:
-        yield "  skipped:"
-        for line in skipped[:_SKIPPED_SHOWN] + _more(len(skipped), _SKIPPED_SHOWN):
-            yield f"    {line}"
+    for heading, lines in {"skipped": skipped, "read, but check": reading.doubts}.items():
+        if lines:
+            yield f"  {heading}:"
+            for line in lines[:_SKIPPED_SHOWN] + _more(len(lines), _SKIPPED_SHOWN):
+                yield f"    {line}"
 
 
 def _more(count: int, shown: int) -> list[str]:

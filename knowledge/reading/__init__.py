@@ -16,8 +16,9 @@ from knowledge.reading.prose.plain import is_surely_table, looks_like_table, pla
 from knowledge.reading.records import read_json
 from knowledge.reading.rows import Reading
 from knowledge.reading.tables import NoTableError
+lazy from knowledge.reading.workbooks import read_workbook
 
-_WORKBOOKS = (".xlsx", ".xlsm")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown")
 SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_JSON, *_MARKDOWN, ".docx", ".pdf")
@@ -60,8 +61,6 @@ def read_file(path: AnyPath) -> list[Reading]:
 def _read_by_suffix(path: Path) -> list[Reading]:
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
-        from knowledge.reading.workbook import read_workbook
-
         return read_workbook(path)
     if suffix == ".pdf":
         from knowledge.reading.prose.pdf import read_pdf

@@ -8,7 +8,7 @@ from sys import intern
 from knowledge.fact import Fact
 from knowledge.reading import columns
 from knowledge.reading.naming import table_cells
-from knowledge.reading.rows import Reading, Row
+from knowledge.reading.rows import Reading, Row, placeholder
 from knowledge.reading.tables import SAMPLE_ROWS, NoTableError, Table, find_table
 
 _LONGEST_LABEL = 60
@@ -17,6 +17,10 @@ _FOOTNOTE = re.compile(r"(?:备?注|说明|提示)[:：]|.{1,8}[:：]$")
 _BLANK = re.compile("[-—–－/／]*")  # how people fill in a cell that has no value
 _ONE_TABLE = "put each table in a sheet or file of its own"
 _ADD_HEADER = "add a header: subject,predicate,object, or 名称 and a label for each attribute"
+
+
+def read_tables(rows: Iterable[Row], source: str) -> list[Reading]:
+    return [read_rows((row for row in rows if row.cells), source)]
 
 
 def read_rows(rows: Iterable[Row], source: str) -> Reading:
@@ -84,7 +88,9 @@ def _read_long(table: Table, triple: tuple[int, int, int], has_header: bool) -> 
     for row in table.rows() if has_header else chain([table.header], table.rows()):
         cells = table.cells(row)
         subject, predicate, value = cells[first], cells[second], cells[third]
-        if subject and predicate and value:
+        if fault := placeholder(subject) or placeholder(predicate) or placeholder(value):
+            reading.skipped.append(f"row {row.line}: {fault}")
+        elif subject and predicate and value:
             if not labels[-1] and any(cells[max(triple) + 1 :]):
                 _skip_unlabelled(reading, row, labels, cells)
             reading.facts.append(Fact(intern(subject), intern(predicate), value))
@@ -119,6 +125,9 @@ def _read_wide(table: Table) -> Reading:
         cells = table.cells(row)
         first = next(filter(None, cells))
         record = [(label, cells[i]) for i, label in kept if not _BLANK.fullmatch(cells[i])]
+        faults = [(label, fault) for label, value in record if (fault := placeholder(value))]
+        reading.skipped += [f"row {row.line}, column {label}: {fault}" for label, fault in faults]
+        record = [pair for pair in record if not placeholder(pair[1])] if faults else record
         values = [value for _, value in record]
         follows_gap = row.line > previous_line + 1
         if (follows_gap or cells[name] == labels[name]) and _is_header(cells[name], values):
@@ -127,12 +136,18 @@ def _read_wide(table: Table) -> Reading:
             reading.skipped.append(f"row {row.line}: a total")
         elif _FOOTNOTE.match(first if len(values) < 2 else cells[name] or first):
             reading.skipped.append(f"row {row.line}: a note")
+        elif fault := placeholder(cells[name]):
+            reading.skipped.append(f"row {row.line}: the name is {fault}")
         elif not values:
             reading.skipped.append(f"row {row.line}: no values")
         elif cells[name]:
             names.append(cells[name])
             records.append(record)
             previous_line = row.line
+            if any(labels[len(row.cells) :]):
+                reading.doubts.append(
+                    f"row {row.line}: {len(row.cells)} cells, but the header has {len(labels)}"
+                )
             if has_gaps:
                 _skip_unlabelled(reading, row, labels[name + 1 :], cells[name + 1 :])
         elif len(values) == 1 or all(map(columns.is_number, values)):
@@ -172,7 +187,11 @@ def _read_sideways(table: Table) -> Reading:
         label, *values = table.cells(row)
         if row is not names and label:
             pairs = zip(table.cells(names)[1:], values, strict=True)
-            reading.facts += [Fact(n, label, v) for n, v in pairs if n and not _BLANK.fullmatch(v)]
+            reading.facts += [
+                Fact(n, label, v)
+                for n, v in pairs
+                if n and not (_BLANK.fullmatch(v) or placeholder(v))
+            ]
     return reading
 
 

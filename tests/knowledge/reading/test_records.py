@@ -76,7 +76,8 @@ def test_kdconv_facts_are_those_that_messages_used(read):
     [
         (" ", "it is empty"),
         ("{}", "no facts found"),
-        ('[\n["a","b","c"],\n]', "row 3: not valid JSON"),
+        ('[\n["a","b","c"],\n["d","e","f"],]\n', "row 3: not valid JSON"),
+        ('[\n["a","b","c"],\n["d","e" "f"],\n["g","h","i"]]', "row 3: not valid JSON"),
         ('["a","b","c"]\n["a","b"\n["a","b","c"]', "row 2: not valid JSON"),
         ('[["a","b","c"],["a","b"]]', "item 2: expected"),
         ('{"name":"a","b":1}\n{"b":2}', "row 2: the record has no name"),

@@ -144,6 +144,45 @@ def test_the_reading_tells_what_was_skipped(save):
     ]
 
 
+def test_a_short_row_is_read_and_listed(save):
+    (reading,) = read_file(save("名称,价格,产地,\n绿茶,30,\n红茶,20\n黑茶,10,安化"))
+    assert ("红茶", "价格", "20") in reading.facts
+    assert reading.doubts == ["row 3: 2 cells, but the header has 4"]
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#DIV/0!", "#NAME?", "#####", "Err:502", "=DISPIMG(1)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "名称,价格,产地\n绿茶,30,{0}\n{0},20,杭州",
+        "实体,属性,值\n绿茶,价格,30\n绿茶,产地,{0}",
+        "属性,绿茶,红茶\n价格,30,{0}\n产地,{0},",
+    ],
+)
+def test_an_error_or_a_picture_is_no_value(save, text, cell):
+    assert read_facts(save(text.format(cell))) == [("绿茶", "价格", "30")]
+
+
+@pytest.mark.parametrize("name", ["Müsli", "Pokémon", "Grüße", "Crème brûlée 5 €", "Jalapeño"])
+@pytest.mark.parametrize("others", [0, 20])
+def test_windows_1252_is_not_taken_for_gbk(save, name, others):
+    text = "name,price\n" + "green tea,3\n" * others + f"{name},4\n"
+    assert read_facts(save(text, encoding="cp1252"))[-1] == (name, "price", "4")
+
+
+@pytest.mark.parametrize("name", ["茶", "王喆", "T恤", "iPhone手机", "綠茶"])
+@pytest.mark.parametrize("others", [0, 20, 2000])
+def test_a_little_gbk_is_not_taken_for_windows_1252(save, name, others):
+    text = "name,price\n" + "green tea,3\n" * others + f"{name},4\n"
+    assert read_facts(save(text, encoding="gbk"))[-1] == (name, "price", "4")
+
+
+def test_a_file_cut_off_inside_a_character_is_refused(tmp_path):
+    (tmp_path / "cut.csv").write_bytes("名称,价格,产地\n绿茶,30,杭州\n红茶,20,祁门".encode()[:-2])
+    with pytest.raises(InputError, match="not text"):
+        read_facts(tmp_path / "cut.csv")
+
+
 def test_read_table_gives_rows_with_their_lines(save):
     path = save('a;b\nrater;note\n\n甲;"two\nlines"\n乙\n')
     table = read_table(path, lambda labels: "rater" in labels)
@@ -164,11 +203,11 @@ def test_a_folder_is_read_in_order_without_hidden_or_other_files(tmp_path):
 def test_what_cannot_be_opened_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="the folder holds no"):
         read_facts(tmp_path)
-    (tmp_path / "old.xls").write_bytes(b"\xd0\xcf")
+    (tmp_path / "old.doc").write_bytes(b"\xd0\xcf")
     (tmp_path / "photo.csv").write_bytes(b"\x89PNG\xff\xff\x00\xd8\x00\xd8\xff")
     (tmp_path / "big.csv").write_bytes(b"a" * 101)
     monkeypatch.setattr(files, "MAX_BYTES", 100)
-    causes = {"old.xls": "not a supp", "photo.csv": "not text", "big.csv": "larger", "x": "no such"}
+    causes = {"old.doc": "not a supp", "photo.csv": "not text", "big.csv": "larger", "x": "no such"}
     for name, cause in causes.items():
         with pytest.raises(InputError, match=f"{name}: {cause}"):
             read_facts(tmp_path / name)

@@ -3,10 +3,22 @@ from datetime import date, datetime, time, timedelta
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.utils.datetime import MAC_EPOCH
+from openpyxl.worksheet.filters import (
+    AutoFilter,
+    CustomFilter,
+    CustomFilters,
+    FilterColumn,
+    Filters,
+)
+from openpyxl.worksheet.table import Table
+from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
 
 from knowledge import InputError, files, read_facts
-from knowledge.reading import read_file, xlsx
+from knowledge.reading import read_file
+from knowledge.reading.workbooks import package
 
+ACCOUNTING = '_ "¥"* #,##0.00_ ;_ "¥"* \\-#,##0.00_ ;_ "¥"* "-"??_ ;_ @_ '
 SHOWN = [
     (7, "000", "007"),
     ("007", "General", "007"),
@@ -39,6 +51,30 @@ SHOWN = [
     (time(8, 30), "hh:mm", "08:30"),
     (timedelta(hours=26, minutes=5), "[h]:mm", "26:05"),
     (20240105, "yyyy-mm-dd", "20240105"),
+    (0, ACCOUNTING, "¥0.00"),
+    ("面议", ACCOUNTING, "面议"),
+    (0, '0;-0;"-"', "0"),
+    (-0.01, "0.0", "0.0"),
+    (12345, '0\\.0,"万"', "1.2万"),
+    (0.375, "# ?/8", "3/8"),
+    (2.5, '# ??/16"寸"', "2 1/2寸"),
+    (30, '0"元/8人"', "30元/8人"),
+    ("三", '@"楼"', "三楼"),
+    (123, "[DBNum1][$-804]General", "一百二十三"),
+    (123, '[DBNum2][$-804]0"元"', "壹佰贰拾叁元"),
+    (date(2024, 1, 5), "[$-F800]dddd\\,\\ mmmm\\ dd\\,\\ yyyy", "2024年1月5日"),
+    (date(2024, 1, 5), "[$-x-sysdate]dddd, mmmm dd, yyyy", "2024年1月5日"),
+    (date(2024, 1, 5), "[$-409]d-mmm-yy", "2024年1月5日"),
+    (date(2024, 1, 5), "mmm-yy", "2024年1月"),
+    (date(2024, 1, 5), "dd/mm/yy", "2024/1/5"),
+    (date(2020, 11, 25), '[DBNum1][$-804]yyyy"年"m"月"d"日";@', "二〇二〇年十一月二十五日"),
+    (45296, "[$-804]aaaa;@", "星期五"),
+    (45296, '"周"aaa', "周五"),
+    (date(2024, 1, 5), "[$-804]dddd", "星期五"),
+    (time(14, 7), '上午/下午h"时"mm"分"', "下午2时07分"),
+    (time(14, 7), "[$-804]AM/PM\\ h:mm", "下午 2:07"),
+    (time(14, 20), '[DBNum1][$-804]上午/下午h"时"mm"分"', "下午二时二十分"),
+    (time(14, 7), "[$-F400]h:mm:ss\\ AM/PM", "14:07:00"),
 ]
 
 
@@ -87,15 +123,16 @@ def test_shared_and_formatted_strings_as_excel_saves_them(path):
         sheet = "xl/worksheets/sheet1.xml"
         members[sheet] = members[sheet].replace('t="n"><v>12345', 't="s"><v>0')
         members["xl/sharedStrings.xml"] = (
-            f'<sst xmlns="{xlsx.SHEET_MAIN_NS}"><si><r><t>杭_x000D_\n</t></r><r><t>州</t></r>'
+            f'<sst xmlns="{SHEET_MAIN_NS}"><si><r><t>杭_x000D_\n</t></r><r><t>州10</t></r>'
+            '<r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r>'
             "<rPh><t>hang</t></rPh></si></sst>"
         )
-        part = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{xlsx.SHARED_STRINGS}"/>'
-        types = "[Content_Types].xml"
-        members[types] = members[types].replace("</Types>", f"{part}</Types>")
+        link = f'<Relationship Id="s" Type="{REL_NS}/sharedStrings" Target="sharedStrings.xml"/>'
+        links = "xl/_rels/workbook.xml.rels"
+        members[links] = members[links].replace("</Rel", f"{link}</Rel")
 
     rewrite(path, share)
-    assert read_facts(path) == [("甲", "产地", "杭\n州")]
+    assert read_facts(path) == [("甲", "产地", "杭\n州10³")]
 
 
 def test_merged_titles_headers_and_cells(path):
@@ -135,6 +172,97 @@ def test_every_visible_sheet_with_a_table_is_read(path):
     assert readings[2].skipped == [f"{path}, sheet 成本: it is hidden"]
 
 
+def teas():
+    rows = [["龙井", 90, "绿", 41], ["滇红", 30, "红", 12], ["样品", 70, "白", "=1+1"]]
+    workbook = book(["名称", "售价", "类别", "进价"], *rows, ["毛峰", 60, "绿", 25])
+    workbook.active.column_dimensions["D"].hidden = True
+    for line in (3, 4):
+        workbook.active.row_dimensions[line].hidden = True
+    return workbook
+
+
+def subjects(path):
+    return list(dict.fromkeys(fact.subject for fact in read_facts(path)))
+
+
+def as_strict(members):
+    for name, text in members.items():
+        text = text.replace(SHEET_MAIN_NS, "http://purl.oclc.org/ooxml/spreadsheetml/main")
+        members[name] = text.replace(
+            REL_NS, "http://purl.oclc.org/ooxml/officeDocument/relationships"
+        )
+
+
+@pytest.mark.parametrize("change", [lambda _: None, as_strict])
+def test_hidden_rows_and_columns_are_skipped_and_listed(path, change):
+    workbook = teas()
+    workbook.active.auto_filter.ref = "A1:D5"  # buttons, but nothing chosen
+    workbook.save(path)
+    rewrite(path, change)
+    (reading,) = read_file(path)
+    assert [" ".join(fact) for fact in reading.facts] == [
+        "龙井 售价 90",
+        "龙井 类别 绿",
+        "毛峰 售价 60",
+        "毛峰 类别 绿",
+    ]
+    assert reading.skipped == ["column D: hidden", "rows 3 to 4: hidden"]
+
+
+@pytest.mark.parametrize("in_table", [False, True])
+@pytest.mark.parametrize(
+    "column",
+    [
+        FilterColumn(2, filters=Filters(filter=["绿", "白"])),
+        FilterColumn(
+            1, customFilters=CustomFilters(customFilter=[CustomFilter("greaterThan", "50")])
+        ),
+        FilterColumn(
+            0, customFilters=CustomFilters(customFilter=[CustomFilter("notEqual", "*红")])
+        ),
+    ],
+)
+def test_a_row_that_only_a_filter_hides_is_read(path, column, in_table):
+    workbook, chosen = teas(), AutoFilter("A1:D5", [column])
+    if in_table:
+        workbook.active.add_table(Table(displayName="teas", ref="A1:D5", autoFilter=chosen))
+    else:
+        workbook.active.auto_filter = chosen
+    workbook.save(path)
+    assert subjects(path) == ["龙井", "滇红", "毛峰"]
+
+
+def test_what_a_format_a_merge_or_no_height_hides_stays_hidden(path):
+    rows = [["龙井", 90, "底价"], ["毛峰", 60, 25], ["滇红", 30, "云南"], ["样品", 1, "本店"]]
+    workbook = book(["名称", "售价", "产地"], *rows, ["祁红", 50, "安徽"])
+    workbook.active["C2"].number_format = workbook.active["C3"].number_format = ";;;"
+    workbook.active.row_dimensions[5].height = 7
+    workbook.active.merged_cells.add("C5:C6")
+    workbook.save(path)
+    member = "xl/worksheets/sheet1.xml"
+    rewrite(path, lambda m: m.update({member: m[member].replace('ht="7"', 'ht="0"')}))
+    assert [fact.object for fact in read_facts(path)] == ["90", "60", "30", "云南", "50", "本店"]
+
+
+def test_errors_and_pictures_are_skipped_and_listed(path):
+    picture = '=_xlfn.DISPIMG("ID_01",1)'
+    book(["名称", "售价", "图片", "产地"], ["龙井", "#N/A", picture, "杭州"]).save(path)
+    (reading,) = read_file(path)
+    assert reading.facts == [("龙井", "产地", "杭州")]
+    assert reading.skipped == [
+        "row 2, column 售价: the error #N/A",
+        "row 2, column 图片: a picture",
+    ]
+
+
+@pytest.mark.parametrize("setting", [{"epoch": MAC_EPOCH}, {"iso_dates": True}])
+def test_dates_as_a_mac_or_a_strict_file_stores_them(path, setting):
+    workbook = book(["名称", "日期", "时间"], ["甲", date(2024, 1, 5), time(8, 30)])
+    setattr(workbook, *setting.popitem())
+    workbook.save(path)
+    assert [fact.object for fact in read_facts(path)] == ["2024-01-05", "8:30:00"]
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
@@ -152,7 +280,7 @@ def test_a_refusal_names_sheet_row_and_cause(path, rows, cause):
 def test_a_damaged_workbook_is_refused(path):
     book(["名称", "价格"], ["绿茶", 1]).save(path)
     path.write_bytes(path.read_bytes()[:-100])
-    with pytest.raises(InputError, match="not a readable XLSX"):
+    with pytest.raises(InputError, match="not a readable workbook"):
         read_facts(path)
 
 
@@ -167,7 +295,7 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(path, monkeypatch):
 def test_a_flood_of_empty_tags_is_refused_unparsed(path, monkeypatch):
     book(["名称", "价格"], ["绿茶", 1]).save(path)
     rewrite(path, lambda members: members.update({"xl/worksheets/sheet1.xml": "<c/>" * 5000}))
-    monkeypatch.setattr(xlsx, "MAX_TAGS", 5000)
+    monkeypatch.setattr(package, "MAX_TAGS", 5000)
     with pytest.raises(InputError, match="limit of 5,000 XML tags"):
         read_facts(path)
 

@@ -1,0 +1,55 @@
+"""The facts in every sheet of a workbook."""
+
+import io
+from pathlib import Path
+from zipfile import ZipFile
+
+from knowledge import files
+from knowledge.errors import InputError
+from knowledge.reading.layouts import read_tables
+from knowledge.reading.rows import Reading
+from knowledge.reading.tables import NoTableError
+from knowledge.reading.workbooks.ods import ods_sheets
+from knowledge.reading.workbooks.package import Package
+from knowledge.reading.workbooks.sheet import Sheet
+lazy from knowledge.reading.workbooks.xls import xls_sheets
+from knowledge.reading.workbooks.xlsx import xlsx_sheets
+
+
+def read_workbook(path: Path) -> list[Reading]:
+    """A reading for each table. A sheet that is hidden, or holds no table, gives no facts."""
+    readings, causes = [], []
+    for sheet in _sheets(path):
+        try:
+            tables = read_tables(sheet.visible_rows(), sheet.source)
+        except NoTableError as error:
+            causes.append(error)
+            tables = [Reading(sheet.source, "not read", skipped=[str(error)])]
+        tables[0].skipped[:0] = sheet.hidden_parts()
+        readings += tables
+    if not readings:
+        raise InputError.at(path, "it has no sheets", "里面没有工作表，请检查是否选错了文件。")
+    if not any(reading.facts for reading in readings):
+        raise InputError(
+            "; ".join(map(str, causes[:3])), " ".join(cause.chinese for cause in causes[:3])
+        )
+    return readings
+
+
+def _sheets(path: Path) -> list[Sheet]:
+    """The content decides the format, since people rename .xls to .xlsx and back."""
+    data = files.read_bytes(path)
+    try:
+        if not data.startswith(b"PK"):
+            return list(xls_sheets(data, str(path)))
+        package = Package(ZipFile(io.BytesIO(data)), str(path))
+        return list((ods_sheets if package.has("content.xml") else xlsx_sheets)(package))
+    except InputError:
+        raise
+    except Exception as error:  # a damaged file can fail anywhere in the parsers
+        raise InputError.at(
+            path,
+            f"not a readable workbook ({error}); "
+            "open it, remove any password, and save it again as .xlsx",
+            "文件已损坏、设有密码，或者并不是表格文件。请用 Excel 或 WPS 打开，去掉密码后另存为 .xlsx。",
+        ) from error
