@@ -1,6 +1,6 @@
 """Whether workbooks give the same facts once an office suite has saved them, in each format.
 
-Run as `python -m benchmarks.office_sheets`. It needs LibreOffice's `soffice`, and exits 1 on a miss.
+Run as `python -m benchmarks.office_sheets`. It needs LibreOffice's `soffice`, and fails on a miss.
 """
 
 import subprocess
@@ -98,8 +98,8 @@ def layouts(book: Workbook) -> str:
     _sheet(book, "杂项", *stacked)
     _sheet(book, "问答", ["问题", "相似问题", "答案"], ["能停车吗", "有车位吗", "能，不收费。"])
     return (
-        "银卡 年费 99元|银卡 赠茶 2罐|金卡 年费 299元|金卡 赠茶 6罐|桃酥 单价 8|总店 电话 0571-1234|"
-        "能停车吗 答案 能，不收费。|有车位吗 答案 能，不收费。"
+        "银卡 年费 99元|银卡 赠茶 2罐|金卡 年费 299元|金卡 赠茶 6罐|桃酥 单价 8|"
+        "总店 电话 0571-1234|能停车吗 答案 能，不收费。|有车位吗 答案 能，不收费。"
     )
 
 

@@ -9,8 +9,10 @@ from typing import Annotated
 
 import typer
 
-from knowledge.reading import list_files, read_file
+from knowledge.fact import Answer, Sentence
+from knowledge.reading import list_files, read_file, unread_files
 from knowledge.reading.rows import Reading
+from knowledge.table import tables_of
 
 _ATTRIBUTES_SHOWN = 30
 _SKIPPED_SHOWN = 20
@@ -29,11 +31,13 @@ def check(
     paths: Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")],
     facts: Annotated[int, typer.Option(min=0, help="How many facts to show of each.")] = 10,
 ) -> None:
-    """Show how each file, and each sheet in it, is understood."""
+    """Show how each file, and each table in it, is understood."""
     for path in list_files(paths):
         for reading in read_file(path):
             for line in _describe(reading, facts):
                 print(_plain(line))
+    for cause in unread_files(paths):
+        print(_plain(f"not read: {cause}"))
 
 
 def _plain(line: str) -> str:
@@ -47,11 +51,19 @@ def _describe(reading: Reading, shown: int) -> Iterator[str]:
     yield f"  layout: {reading.layout}"
     if reading.header_row:
         yield f"  header: row {reading.header_row}"
-    if reading.name_column:
+    subjects = {fact.subject for fact in reading.facts}
+    triples = (fact for fact in reading.facts if not isinstance(fact, Sentence | Answer))
+    tables = tables_of(triples, subjects.__contains__)
+    if reading.name_column and all(table.is_loose for table in tables):
         yield f"  names: {reading.name_column}"
+    for table in tables:
+        if not table.is_loose:
+            yield f"  names: {' + '.join(table.naming)}"
+        used = [c for c in table.columns.values() if c.values and c is not table.names]
+        types = [f"{column.label} ({column.type})" for column in used[:_ATTRIBUTES_SHOWN]]
+        yield "  types: " + ", ".join(types + _more(len(used), _ATTRIBUTES_SHOWN))
     if facts := list(dict.fromkeys(reading.facts)):
         predicates = Counter(fact.predicate for fact in facts)
-        subjects = {fact.subject for fact in facts}
         yield f"  counts: {len(facts):,} facts, {len(subjects):,} subjects"
         common = [
             f"{name} ({count:,})" for name, count in predicates.most_common(_ATTRIBUTES_SHOWN)

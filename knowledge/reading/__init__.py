@@ -1,64 +1,93 @@
 """Reading facts from files and folders."""
 
+import logging
 import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
 from knowledge.errors import InputError
-from knowledge.fact import Answer, Fact
+from knowledge.fact import Fact
 from knowledge.files import AnyPath, read_text
-from knowledge.reading.columns import question_columns
 from knowledge.reading.delimited import delimited_rows
-from knowledge.reading.layouts import read_rows
+from knowledge.reading.layouts import read_tables
 from knowledge.reading.prose.blocks import read_blocks
 from knowledge.reading.prose.plain import is_surely_table, looks_like_table, plain_blocks
 from knowledge.reading.records import read_json
 from knowledge.reading.rows import Reading
 from knowledge.reading.tables import NoTableError
+from knowledge.reading.unsupported import unsupported
 lazy from knowledge.reading.workbooks import read_workbook
+
+logger = logging.getLogger(__name__)
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown")
 SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_JSON, *_MARKDOWN, ".docx", ".pdf")
 
+_UNREAD_LOGGED = 10
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
 
 
 def read_facts(paths: AnyPath | Iterable[AnyPath]) -> list[Fact]:
     """The facts in these files and folders, in order. One unusable file refuses them all."""
-    readings = (reading for path in list_files(paths) for reading in read_file(path))
+    files, unread = _sort_files(paths)
+    for path in unread[:_UNREAD_LOGGED]:
+        logger.warning("Not read: %s", unsupported(path))
+    if more := unread[_UNREAD_LOGGED:]:
+        logger.warning("Not read: %d more files, which `chatbot knowledge check` lists", len(more))
+    readings = (reading for path in files for reading in read_file(path))
     return [fact for reading in readings for fact in reading.facts]
 
 
 def list_files(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
     """The files that `read_facts` reads: those named, and the supported ones in each folder."""
-    found = []
+    return _sort_files(paths)[0]
+
+
+def unread_files(paths: AnyPath | Iterable[AnyPath]) -> list[InputError]:
+    """For each other file in the folders, why it is not read and what to do about it."""
+    return list(map(unsupported, _sort_files(paths)[1]))
+
+
+def _sort_files(paths: AnyPath | Iterable[AnyPath]) -> tuple[list[Path], list[Path]]:
+    found, unread = [], []
     for given in [paths] if isinstance(paths, str | PathLike) else paths:
         if given == "":
-            raise InputError("the path of a knowledge file is empty")
+            raise InputError(
+                "the path of a knowledge file is empty", "知识文件的路径是空的，请填写。"
+            )
         path = Path(given).expanduser()
         if not path.is_dir():
             found.append(path)
-        elif inside := sorted(file for file in path.rglob("*") if _is_wanted(file, path)):
-            found += inside
-        else:
-            raise InputError(f"{path}: the folder holds no {', '.join(SUFFIXES)} file")
-    return list(dict.fromkeys(found))
+            continue
+        inside = sorted(file for file in path.rglob("*") if _is_owners(file, path))
+        others = [file for file in inside if file.suffix.lower() not in SUFFIXES]
+        if len(others) == len(inside):
+            causes = list(map(unsupported, others[:_UNREAD_LOGGED]))
+            raise InputError.at(
+                path,
+                "; ".join([f"the folder holds no {', '.join(SUFFIXES)} file", *map(str, causes)]),
+                "文件夹里没有可以读取的文件，请放入表格或文档。"
+                + "".join(c.chinese for c in causes),
+            )
+        found += [file for file in inside if file.suffix.lower() in SUFFIXES]
+        unread += others
+    return list(dict.fromkeys(found)), list(dict.fromkeys(unread))
 
 
-def _is_wanted(file: Path, folder: Path) -> bool:
-    hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    return file.suffix.lower() in SUFFIXES and not hidden and file.is_file()
+def _is_owners(file: Path, folder: Path) -> bool:
+    """Unlike a hidden file, a lock file, or one that the system keeps."""
+    parts = file.relative_to(folder).parts
+    hidden = any(part.startswith((".", "~$")) or part.lower() in _SYSTEM_FILES for part in parts)
+    return not hidden and file.is_file()
 
 
 def read_file(path: AnyPath) -> list[Reading]:
-    """How a file is understood: one reading, or one for each sheet of a workbook."""
-    return list(map(_with_answers, _read_by_suffix(Path(path))))
-
-
-def _read_by_suffix(path: Path) -> list[Reading]:
+    """How a file is understood: one reading, or one for each table in it."""
+    path = Path(path)
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
         return read_workbook(path)
@@ -71,7 +100,7 @@ def _read_by_suffix(path: Path) -> list[Reading]:
 
         return [read_blocks(word_blocks(path), path, "Word document")]
     if suffix not in SUFFIXES and path.exists():
-        raise InputError(f"{path}: not a supported type; save it as one of {', '.join(SUFFIXES)}")
+        raise unsupported(path)
     text = read_text(path)
     if suffix in _MARKDOWN:
         from knowledge.reading.prose.markdown import markdown_blocks
@@ -81,22 +110,8 @@ def _read_by_suffix(path: Path) -> list[Reading]:
         return [read_json(text, str(path))]
     try:
         if suffix != ".txt" or looks_like_table(text):
-            return [read_rows(delimited_rows(text, str(path)), str(path))]
+            return read_tables(delimited_rows(text, str(path)), str(path))
     except InputError as error:
         if suffix != ".txt" or (is_surely_table(text) and not isinstance(error, NoTableError)):
             raise
     return [read_blocks(plain_blocks(text), path, "text document")]
-
-
-def _with_answers(reading: Reading) -> Reading:
-    """Where the rows are named by questions, mark the facts that answer them."""
-    labels = dict.fromkeys(fact.predicate for fact in reading.facts if reading.name_column)
-    if answers := {
-        label for label in labels if question_columns([str(reading.name_column), label])
-    }:
-        reading.layout = "questions and answers"
-        reading.facts = [Answer(*fact) for fact in reading.facts if fact.predicate in answers]
-        reading.skipped += [
-            f"column {label}: no answer" for label in labels if label not in answers
-        ]
-    return reading

@@ -17,7 +17,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)  # Excel's first-line
 
 
 def delimited_rows(text: str, source: str) -> Iterator[Row]:
-    """The rows that hold anything, each with the line on which it starts."""
+    """Each row, and the line on which it starts. A run of empty ones gives one with no cells."""
     declared = _DECLARED.match(text)
     delimiter = declared[1] if declared else find_delimiter(text[:_SAMPLE_CHARACTERS])
     cell = rf'(?: *"(?:[^"]++|"")*+"[^\S{delimiter}]*|(?! *")[^{re.escape(delimiter)}\n]*+)'
@@ -30,19 +30,28 @@ def delimited_rows(text: str, source: str) -> Iterator[Row]:
             yield text_line
         lines.append("")  # reached within a row only if its quote is still open
 
-    line = 1
+    line, follows_gap = 1, True
     try:
         for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
             # A stray quote would silently swallow the rows after it.
             if len(lines) > 1 and not well_quoted.fullmatch("".join(lines)):
-                raise InputError(f'{source}, row {line}: a quote (") is opened and never closed')
+                raise InputError.at(
+                    f"{source}, row {line}",
+                    'a quote (") is opened and never closed',
+                    '有一个双引号（"）没有闭合，请补上或删掉。',
+                )
             cells = list(map(clean, cells))
-            if any(cells) and not (declared and line == 1):
-                yield Row(line, cells)
+            if not (declared and line == 1) and (any(cells) or not follows_gap):
+                follows_gap = not any(cells)
+                yield Row(line, [] if follows_gap else cells)
             line += len(lines)
             lines.clear()
     except csv.Error as error:
-        raise InputError(f'{source}, row {line}: {error}; is a quote (") left open?') from error
+        raise InputError.at(
+            f"{source}, row {line}",
+            f'{error}; is a quote (") left open?',
+            '有一格太长或无法解析，请检查是否有没闭合的双引号（"）。',
+        ) from error
 
 
 def find_delimiter(sample: str) -> str:

@@ -33,8 +33,11 @@ def decode(text: str, source: str) -> Iterator[Item]:
             # A line that was cut short is noticed only on the next one.
             row = line if end else error.lineno
             near = text[max(0, error.pos - 12) : error.pos + 12].strip()
-            cause = f"not valid JSON near {near!r}: {error.msg}"
-            raise InputError(f"{source}, row {row}: {cause}") from error
+            raise InputError.at(
+                f"{source}, row {row}",
+                f"not valid JSON near {near!r}: {error.msg}",
+                f"{near!r} 附近不是有效的 JSON，请检查这里的引号、逗号和括号。",
+            ) from error
         except RecursionError:
             raise too_deep(f"{source}, row {line}") from None
         yield f"row {line}", value
@@ -58,4 +61,8 @@ def _keep_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def too_deep(where: str) -> InputError:
-    return InputError(f"{where}: nested deeper than the limit of {MAX_DEPTH} levels")
+    return InputError.at(
+        where,
+        f"nested deeper than the limit of {MAX_DEPTH} levels",
+        f"嵌套超过 {MAX_DEPTH} 层的上限，请减少层数。",
+    )

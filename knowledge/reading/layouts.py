@@ -1,49 +1,88 @@
 """Turning a table into facts: a long one has a fact in each row, a wide one in each cell."""
 
 import re
-from collections.abc import Iterable
-from itertools import chain
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from sys import intern
 
+from knowledge.errors import InputError
 from knowledge.fact import Fact
 from knowledge.reading import columns
+from knowledge.reading.groups import fill_down, with_headings
 from knowledge.reading.naming import table_cells
-from knowledge.reading.rows import Reading, Row, placeholder
+from knowledge.reading.questions import read_answers
+from knowledge.reading.rows import Reading, Row, has_value, placeholder
+from knowledge.reading.sideways import is_sideways, turned
+from knowledge.reading.splitting import caption, first_labels, split_tables
 from knowledge.reading.tables import SAMPLE_ROWS, NoTableError, Table, find_table
 
 _LONGEST_LABEL = 60
-_TOTAL = re.compile(r"(?:[合总小共]\s*计|(?:grand |sub)?totals?)[:：]?", re.IGNORECASE)
-_FOOTNOTE = re.compile(r"(?:备?注|说明|提示)[:：]|.{1,8}[:：]$")
-_BLANK = re.compile("[-—–－/／]*")  # how people fill in a cell that has no value
+_LONGEST_SCRAP = 3  # rows beside or between tables that may be mere remarks
 _ONE_TABLE = "put each table in a sheet or file of its own"
+_ONE_TABLE_CHINESE = "请把每个表格放进单独的工作表或文件。"
 _ADD_HEADER = "add a header: subject,predicate,object, or 名称 and a label for each attribute"
+_ADD_HEADER_CHINESE = "请加一行表头：“名称”和各列的名字，或者“实体,属性,值”。"
 
 
 def read_tables(rows: Iterable[Row], source: str) -> list[Reading]:
-    return [read_rows((row for row in rows if row.cells), source)]
+    """A reading for each table among a sheet's rows. A row without cells marks a gap."""
+    rest = iter(rows)
+    head = list(islice(rest, SAMPLE_ROWS))
+    if _names_triple(first_labels(head)):  # a graph may be huge, so it is streamed
+        return [read_rows(chain(head, rest), source)]
+    tables = split_tables([*head, *rest])
+    if len(tables) == 1:
+        return [read_rows(tables[0], source)]
+    readings, captions = [], Counter[str]()
+    for table in tables:
+        captions[name := caption(table)] += 1
+        place = f"{source}, {name} {captions[name]}".removesuffix(" 1")
+        try:
+            readings.append(read_rows(table, place))
+        except InputError as error:
+            is_scrap = sum(bool(row.cells) for row in table) <= _LONGEST_SCRAP
+            is_last_hope = table is tables[-1] and not any(r.facts for r in readings)
+            if is_last_hope or not (is_scrap or isinstance(error, NoTableError)):
+                raise
+            readings.append(Reading(place, "not read", skipped=[str(error)]))
+    return readings
+
+
+def _names_triple(labels: Sequence[str]) -> bool:
+    return bool(columns.triple_columns(labels))
 
 
 def read_rows(rows: Iterable[Row], source: str) -> Reading:
+    """The facts of one table, whatever its layout."""
     table = find_table(
-        rows,
-        source,
-        lambda labels: bool(columns.triple_columns(labels) or columns.question_columns(labels)),
+        rows, source, lambda labels: _names_triple(labels) or bool(columns.question_columns(labels))
     )
-    if triple := columns.triple_columns(table.header.cells):
+    labels = table.header.cells
+    if columns.question_columns(labels):
+        reading = Reading(source, "questions and answers", table.header.line)
+        read_answers(reading, labels, ((table.place(r), table.cells(r)) for r in table.rows()))
+    elif triple := columns.triple_columns(labels):
         reading = _read_long(table, triple, has_header=True)
-    elif missing := columns.lacks_triple_label(table.header.cells):
-        raise table.refusal(table.header, f"the header has no column named {missing}")
-    elif columns.question_columns(table.header.cells):
-        reading = _read_wide(table)
-    elif _is_sideways(table):
-        reading = _read_sideways(table)
+    elif missing := columns.lacks_triple_label(labels):
+        raise table.refusal(
+            table.header,
+            f"the header has no column named {missing}",
+            f"表头缺少“{missing}”一列，请补上。",
+        )
+    elif is_sideways(table):
+        reading = _read_wide(turned(table))
     elif triple := _unlabelled_triples(table):
         reading = _read_long(table, triple, has_header=False)
     else:
-        reading = _read_wide(table)
+        reading = _read_wide(with_headings(table))
     reading.skipped[:0] = [f"row {row.line}: above the table" for row in table.above]
     if not reading.facts:
-        raise NoTableError(f"{source}, row {table.header.line}: no facts under this header")
+        raise NoTableError.at(
+            f"{source}, row {table.header.line}",
+            "no facts under this header",
+            "表头下面没有可用的内容，请填写后再保存。",
+        )
     return reading
 
 
@@ -71,7 +110,9 @@ def _unlabelled_triples(table: Table) -> tuple[int, int, int] | None:
         return subject, predicate, value
     if mostly_known and len(set(predicates)) > 1:
         raise table.refusal(
-            table.header, f"cannot tell if this is a header or a fact; {_ADD_HEADER}"
+            table.header,
+            f"cannot tell if this is a header or a fact; {_ADD_HEADER}",
+            f"分不清这是表头还是数据。{_ADD_HEADER_CHINESE}",
         )
     return None
 
@@ -92,26 +133,39 @@ def _read_long(table: Table, triple: tuple[int, int, int], has_header: bool) -> 
             reading.skipped.append(f"row {row.line}: {fault}")
         elif subject and predicate and value:
             if not labels[-1] and any(cells[max(triple) + 1 :]):
-                _skip_unlabelled(reading, row, labels, cells)
+                _skip_unlabelled(reading, table.place(row), labels, cells)
             reading.facts.append(Fact(intern(subject), intern(predicate), value))
         elif subject and predicate and len(row.cells) <= third:
-            raise table.refusal(row, f"{len(row.cells)} cells, but a fact needs {third + 1}")
+            raise table.refusal(
+                row,
+                f"{len(row.cells)} cells, but a fact needs {third + 1}",
+                f"只有 {len(row.cells)} 格，一条知识需要 {third + 1} 格，请补齐。",
+            )
         elif not value or not (subject or predicate):
             reading.skipped.append(f"row {row.line}: not a whole fact")
-        elif _TOTAL.fullmatch(subject):
+        elif columns.is_total(subject):
             reading.skipped.append(f"row {row.line}: a total")
         else:
             missing = "predicate" if subject else "subject"
-            raise table.refusal(row, f"the {missing} is empty; write it in every row")
+            raise table.refusal(
+                row,
+                f"the {missing} is empty; write it in every row",
+                f"{'属性' if subject else '实体'}是空的，请在每一行都填上。",
+            )
     return reading
 
 
 def _read_wide(table: Table) -> Reading:
     labels = columns.attributes(table.header.cells)
-    sample = [table.cells(row) for row in table.sample if row.cells != table.header.cells]
-    name = columns.name_column(labels, sample)
-    _check_header(table, name, sample)
-    reading = Reading(table.source, "wide table", table.header.line, labels[name] or None)
+    filled = [] if table.is_turned else fill_down(table)
+    sample = [table.cells(row) for row in table.sample if not table.repeats_header(row)]
+    stating = [cells for cells in sample if sum(map(bool, cells)) > 1]
+    name = 0 if table.is_turned else columns.name_column(labels, stating)
+    if not table.is_turned:
+        _check_header(table, name, sample)
+    layout = "a column for each subject" if table.is_turned else "wide table"
+    reading = Reading(table.source, layout, table.header.line, labels[name] or None)
+    reading.doubts += [f"column {label}: empty cells are filled from above" for label in filled]
     kept = []
     for index, label in enumerate(labels):
         if index != name and columns.is_row_number(label):
@@ -122,38 +176,46 @@ def _read_wide(table: Table) -> Reading:
     names, records = [], []
     previous_line = table.header.line
     for row in table.rows():
-        cells = table.cells(row)
+        cells, place = table.cells(row), table.place(row)
         first = next(filter(None, cells))
-        record = [(label, cells[i]) for i, label in kept if not _BLANK.fullmatch(cells[i])]
-        faults = [(label, fault) for label, value in record if (fault := placeholder(value))]
-        reading.skipped += [f"row {row.line}, column {label}: {fault}" for label, fault in faults]
-        record = [pair for pair in record if not placeholder(pair[1])] if faults else record
+        record = [(label, cells[i]) for i, label in kept if has_value(cells[i])]
         values = [value for _, value in record]
+        if len(record) < len(kept):
+            faults = ((label, placeholder(cells[i])) for i, label in kept)
+            reading.skipped += [f"{place}, {label}: {fault}" for label, fault in faults if fault]
         follows_gap = row.line > previous_line + 1
         if (follows_gap or cells[name] == labels[name]) and _is_header(cells[name], values):
-            raise table.refusal(row, f"a second table starts here; {_ONE_TABLE}")
-        if _TOTAL.fullmatch(cells[name] or first):
-            reading.skipped.append(f"row {row.line}: a total")
-        elif _FOOTNOTE.match(first if len(values) < 2 else cells[name] or first):
-            reading.skipped.append(f"row {row.line}: a note")
+            raise table.refusal(
+                row,
+                f"a second table starts here; {_ONE_TABLE}",
+                f"这里开始了另一个表格，{_ONE_TABLE_CHINESE}",
+            )
+        if columns.is_total(cells[name] or first):
+            reading.skipped.append(f"{place}: a total")
+        elif columns.is_note(first if len(values) < 2 else cells[name] or first):
+            reading.skipped.append(f"{place}: a note")
         elif fault := placeholder(cells[name]):
-            reading.skipped.append(f"row {row.line}: the name is {fault}")
-        elif not values:
-            reading.skipped.append(f"row {row.line}: no values")
+            reading.skipped.append(f"{place}: the name is {fault}")
+        elif not values or (len(cells) > 2 and set(cells) == {first}):
+            reading.skipped.append(f"{place}: no values")
         elif cells[name]:
             names.append(cells[name])
             records.append(record)
             previous_line = row.line
             if any(labels[len(row.cells) :]):
                 reading.doubts.append(
-                    f"row {row.line}: {len(row.cells)} cells, but the header has {len(labels)}"
+                    f"{place}: {len(row.cells)} cells, but the header has {len(labels)}"
                 )
             if has_gaps:
-                _skip_unlabelled(reading, row, labels[name + 1 :], cells[name + 1 :])
-        elif len(values) == 1 or all(map(columns.is_number, values)):
-            reading.skipped.append(f"row {row.line}: no name")
+                _skip_unlabelled(reading, place, labels[name + 1 :], cells[name + 1 :])
+        elif table.is_turned or len(values) == 1 or all(map(columns.is_number, values)):
+            reading.skipped.append(f"{place}: no name")
         else:
-            raise table.refusal(row, f"the name ({labels[name]}) is empty; write it in every row")
+            raise table.refusal(
+                row,
+                f"the name ({labels[name]}) is empty; write it in every row",
+                f"“{labels[name] or '名称'}”是空的，请在每一行都填上。",
+            )
     shown = [label for label in labels if not columns.is_row_number(label)]
     reading.facts += table_cells(table.source, shown, labels[name], names, records)
     return reading
@@ -165,54 +227,36 @@ def _is_header(name: str, values: list[str]) -> bool:
     return 2 * labels >= len(values) and labels >= (1 if columns.is_name_label(name) else 2)
 
 
-def _is_sideways(table: Table) -> bool:
-    """Whether attributes run down the first column, and each other column is a subject."""
-    labels, (corner, *names) = [row.cells[0] for row in table.sample], table.header.cells
-    has_names = any(map(columns.is_name_label, [corner, *labels])) or (
-        len(names) > 1 and not any(map(columns.is_value_label, names))
-    )
-    return (
-        has_names
-        and 2 <= len(set(labels)) == len(labels) < SAMPLE_ROWS // 2
-        and 2 * sum(map(columns.is_plain_attribute, labels)) > len(labels)
-        and not any(map(columns.is_plain_attribute, names))
-    )
-
-
-def _read_sideways(table: Table) -> Reading:
-    rows = list(table.rows())
-    names = next((row for row in rows if columns.is_name_label(row.cells[0])), table.header)
-    reading = Reading(table.source, "a column for each subject", names.line)
-    for row in rows:
-        label, *values = table.cells(row)
-        if row is not names and label:
-            pairs = zip(table.cells(names)[1:], values, strict=True)
-            reading.facts += [
-                Fact(n, label, v)
-                for n, v in pairs
-                if n and not (_BLANK.fullmatch(v) or placeholder(v))
-            ]
-    return reading
-
-
-def _skip_unlabelled(reading: Reading, row: Row, labels: list[str], cells: list[str]) -> None:
+def _skip_unlabelled(reading: Reading, place: str, labels: list[str], cells: list[str]) -> None:
     if any(cell and not label for label, cell in zip(labels, cells, strict=True)):
-        reading.skipped.append(f"row {row.line}: a cell in a column with no label")
+        reading.skipped.append(f"{place}: a cell with no label")
 
 
 def _check_header(table: Table, name: int, sample: list[list[str]]) -> None:
     """Refuse a first row that is prose, data or two headers, which would give false facts."""
     labels = table.header.cells
     if labels[name] and labels[name] in labels[name + 2 :] and labels[name + 1] != labels[name]:
-        raise table.refusal(table.header, f"{labels[name]} heads two tables; {_ONE_TABLE}")
-    if columns.is_name_label(labels[name]) or columns.question_columns(labels):
+        raise table.refusal(
+            table.header,
+            f"{labels[name]} heads two tables; {_ONE_TABLE}",
+            f"表头里有两个“{labels[name]}”，{_ONE_TABLE_CHINESE}",
+        )
+    if columns.is_name_label(labels[name]):
         return
     if any(len(label) > _LONGEST_LABEL or re.search("[。！]", label) for label in labels):
-        raise NoTableError(f"{table.source}, row {table.header.line}: prose, not a table's header")
+        raise NoTableError.at(
+            f"{table.source}, row {table.header.line}",
+            "prose, not a table's header",
+            "这是一段文字，不是表头。文章请另存为 .txt 或 .docx。",
+        )
     for index, label in enumerate(labels):
         is_year = (
             re.fullmatch(r"(?:19|20)\d\d年?", label) and sum(map(columns.is_number, labels)) > 1
         )
         recurs = any(row[index] == label for row in sample)
         if label and (recurs or (columns.is_number(label) and not is_year)):
-            raise table.refusal(table.header, f"{label} is a value, not a label; {_ADD_HEADER}")
+            raise table.refusal(
+                table.header,
+                f"{label} is a value, not a label; {_ADD_HEADER}",
+                f"“{label}”是数据，不是列名。{_ADD_HEADER_CHINESE}",
+            )

@@ -10,7 +10,8 @@ from knowledge.fact import Fact
 from knowledge.reading import columns
 from knowledge.reading.json_values import MAX_DEPTH, Item, Repeated, decode, too_deep
 from knowledge.reading.layouts import read_rows
-from knowledge.reading.naming import tell_apart
+from knowledge.reading.naming import table_cells, tell_apart
+from knowledge.reading.questions import read_answers
 from knowledge.reading.rows import Reading, Row, clean
 from knowledge.reading.tables import SAMPLE_ROWS
 from knowledge.text import unsegment
@@ -25,21 +26,27 @@ def read_json(text: str, source: str) -> Reading:
     reader = _Reader(source)
     values = list(decode(text, source))
     if not values:
-        raise InputError(f"{source}: it is empty")
+        raise InputError.at(source, "it is empty", "没有内容，请填写后再保存。")
     if len(values) == 1 and not _is_flat_list(values[0][1]):
         reader.read_document(values[0][1], "", 0)
     else:
         reader.read_items(values, 0)
     reading = reader.reading
     if not reading.facts:
-        raise InputError(
-            f"{source}: no facts found; expected a list of [subject, predicate, object], "
-            'or of records such as {"名称": "绿茶", "价格": "30元"}'
+        raise InputError.at(
+            source,
+            "no facts found; expected a list of [subject, predicate, object], "
+            'or of records such as {"名称": "绿茶", "价格": "30元"}',
+            "没有找到知识。请写成 [实体, 属性, 值] 的列表，或者带有“名称”的记录。",
         )
     if "\\ud" in text.lower():
         for fact in reading.facts:
             if any(map(_SURROGATE.search, fact)):
-                raise InputError(f"{source}: half of a \\u surrogate pair in {tuple(fact)!r:.80}")
+                raise InputError.at(
+                    source,
+                    f"half of a \\u surrogate pair in {tuple(fact)!r:.80}",
+                    f"{tuple(fact)!r:.80} 里有不完整的 \\u 转义字符，请删掉或补全。",
+                )
     reading.layout = ", ".join(reader.layouts)
     return reading
 
@@ -52,6 +59,10 @@ def _text(value: Any) -> str:
     if isinstance(value, bool):
         return json.dumps(value)
     return clean(value) if isinstance(value, str) else ""
+
+
+def _lines(value: Any) -> str:
+    return "\n".join(map(_text, value)) if isinstance(value, list) else _text(value)
 
 
 @lru_cache(maxsize=256)
@@ -130,14 +141,20 @@ class _Reader:
             elif isinstance(item, list) and not (item and _is_flat_list(item)):
                 self.read_document(item, where, depth + 1)
             elif not isinstance(item, dict):
-                raise self._refusal(where, "expected [subject, predicate, object] or a record")
+                raise self._refusal(
+                    where,
+                    "expected [subject, predicate, object] or a record",
+                    "格式不对，请写成 [实体, 属性, 值] 或一条记录。",
+                )
             elif _is_dialogue(item):
                 self._read_dialogue(item, where)
             elif keys := _triple_keys(tuple(item)):
                 self.layouts["triples"] = None
                 self._add_triple([item[key] for key in keys], where, depth)
             elif missing := columns.lacks_triple_label(list(item)):
-                raise self._refusal(where, f"the {missing} is missing")
+                raise self._refusal(
+                    where, f"the {missing} is missing", f"缺少“{missing}”，请补上。"
+                )
             elif item and all(isinstance(inner, dict) for inner in item.values()):
                 self.read_document(item, where, depth + 1)
             elif item:
@@ -159,13 +176,22 @@ class _Reader:
         self.layouts[table.layout] = None
         self.reading.facts += table.facts
         self.reading.skipped += table.skipped
+        self.reading.doubts += table.doubts
         return True
 
     def _read_records(self, records: list[Item], depth: int) -> None:
         head = [record for _, record in records[:SAMPLE_ROWS]]
         keys = list(dict.fromkeys(key for record in head for key in record if _text(record[key])))
         if not keys:
-            raise self._refusal(records[0][0], "the record has no name")
+            raise self._refusal(
+                records[0][0], "the record has no name", "记录没有名称，请加上“名称”。"
+            )
+        labels = list(dict.fromkeys(key for _, record in records for key in record))
+        if columns.question_columns(labels):
+            self.layouts["questions and answers"] = None
+            rows = ((where, [_lines(r.get(key)) for key in labels]) for where, r in records)
+            read_answers(self.reading, labels, rows)
+            return
         sample = [[_text(record.get(key)) for key in keys] for record in head]
         usual = keys[columns.name_column(keys, sample)]
         self.layouts["records"] = None
@@ -174,13 +200,25 @@ class _Reader:
         for where, record in records:
             key = usual if usual in record else _name_key(tuple(record))
             if not (key is not None and (name := _text(record[key]))):
-                raise self._refusal(where, f"the record has no name ({usual})")
+                raise self._refusal(
+                    where, f"the record has no name ({usual})", f"记录没有名称，请填上“{usual}”。"
+                )
             rest = {k: v for k, v in record.items() if k != key and not columns.is_row_number(k)}
             names.append(name)
             rests.append(rest)
         subjects = tell_apart(names, [{k: _text(v) for k, v in rest.items()} for rest in rests])
+        outer, own, nested = self.reading.facts, [], []
         for subject, rest, (where, _) in zip(subjects, rests, records, strict=True):
+            facts = self.reading.facts = []
             self._add_attributes(subject, rest, where, depth)
+            own.append([(f.predicate, f.object) for f in facts if f.subject == subject])
+            nested += [fact for fact in facts if fact.subject != subject]
+        # Each list of records is a table of its own.
+        path = records[0][0].rpartition("item ")[0]
+        source = f"{self.reading.source}, {path}".rstrip(", ")
+        shown = dict.fromkeys([usual, *(label for record in own for label, _ in record)])
+        outer += [*table_cells(source, list(shown), usual, names, own), *nested]
+        self.reading.facts = outer
 
     def _read_dialogue(self, dialogue: dict[str, Any], where: str) -> None:
         try:
@@ -193,14 +231,22 @@ class _Reader:
                 used = (attr for turn in dialogue["messages"] for attr in turn.get("attrs", ()))
                 triples = [(attr["name"], attr["attrname"], attr["attrvalue"]) for attr in used]
         except AttributeError, KeyError, TypeError, ValueError:
-            raise self._refusal(where, "the dialogue's facts are not triples") from None
+            raise self._refusal(
+                where,
+                "the dialogue's facts are not triples",
+                "对话里的知识不是三元组，请写成 [实体, 属性, 值]。",
+            ) from None
         for triple in triples:
             self._add_triple(list(triple), where, 0)
 
     def _add_triple(self, triple: list[Any], where: str, depth: int) -> None:
         subject, predicate = _text(triple[0]), _text(triple[1])
         if not (subject and predicate):
-            raise self._refusal(where, f"the {'predicate' if subject else 'subject'} is empty")
+            raise self._refusal(
+                where,
+                f"the {'predicate' if subject else 'subject'} is empty",
+                f"{'属性' if subject else '实体'}是空的，请填上。",
+            )
         self._add(subject, predicate, triple[2], where, depth)
 
     def _add_attributes(self, subject: str, record: dict[str, Any], where: str, depth: int) -> None:
@@ -231,8 +277,8 @@ class _Reader:
         if depth > MAX_DEPTH:
             raise too_deep(f"{self.reading.source}, {where:.40}")
 
-    def _refusal(self, where: str, cause: str) -> InputError:
-        return InputError(f"{self.reading.source}, {where}: {cause}")
+    def _refusal(self, where: str, cause: str, chinese: str) -> InputError:
+        return InputError.at(f"{self.reading.source}, {where}", cause, chinese)
 
 
 def _is_wrapper(key: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from knowledge.fact import Fact
 
 _PADDING = "\0 \t\r\n\x0b\x0c\x1a\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
+_BLANK = re.compile("[-—–－/／]*")  # how people fill in a cell that has no value
 _ERROR = re.compile(r"#(?:N/A|DIV/0!|[A-Z_]+[!?]|GETTING_DATA|##+)|(?:Err|错误)[:：] ?5\d\d")
 _PICTURE = re.compile(r"=?@?(?:_xlfn\.)?DISPIMG\(.*")  # how WPS puts one in a cell
 
@@ -36,6 +37,10 @@ def clean(cell: str) -> str:
     if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:
         return cell[2:-1]
     return cell
+
+
+def has_value(cell: str) -> bool:
+    return not (_BLANK.fullmatch(cell) or placeholder(cell))
 
 
 def placeholder(cell: str) -> str | None:

@@ -12,8 +12,8 @@ from knowledge.reading.tables import NoTableError
 from knowledge.reading.workbooks.ods import ods_sheets
 from knowledge.reading.workbooks.package import Package
 from knowledge.reading.workbooks.sheet import Sheet
-lazy from knowledge.reading.workbooks.xls import xls_sheets
 from knowledge.reading.workbooks.xlsx import xlsx_sheets
+lazy from knowledge.reading.workbooks.xls import xls_sheets
 
 
 def read_workbook(path: Path) -> list[Reading]:
@@ -51,5 +51,5 @@ def _sheets(path: Path) -> list[Sheet]:
             path,
             f"not a readable workbook ({error}); "
             "open it, remove any password, and save it again as .xlsx",
-            "文件已损坏、设有密码，或者并不是表格文件。请用 Excel 或 WPS 打开，去掉密码后另存为 .xlsx。",
+            "文件已损坏、设有密码，或者不是表格文件。请打开它，去掉密码后另存为 .xlsx。",
         ) from error

@@ -7,9 +7,9 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-lazy from cn2an import an2cn
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import WINDOWS_EPOCH
+lazy from cn2an import an2cn
 
 # Formats that a file names only by number, as Excel shows them in Chinese (ECMA-376, 18.8.30).
 BUILT_IN = BUILTIN_FORMATS | {

@@ -72,7 +72,7 @@ class _Reader:
         return list(self._sheets.values())
 
     def _add_filter(self, element: Element) -> None:
-        """LibreOffice may mark any hidden row under filter buttons as filtered, so that is checked."""
+        """LibreOffice may mark any hidden row under filter buttons as filtered, so check each."""
         area = _AREA.fullmatch(element.get(f"{_TABLE}target-range-address", ""))
         if area and (sheet := self._sheets.get((area[1] or area[2]).replace("''", "'"))):
             left, top, _, bottom = range_boundaries(f"{area[3]}:{area[4]}")

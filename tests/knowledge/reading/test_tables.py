@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from hypothesis import assume, given, settings
@@ -78,6 +79,9 @@ def test_several_values_come_from_rows_and_columns_but_a_list_stays_whole(save):
         ("店名,茶舍\n地址,南山路\n电话,123", ("茶舍", "地址", "南山路")),
         ("职位,人数,楼层\n导演,3,一\n编剧,2,二", ("导演", "人数", "3")),
         ("名称,属性,价格\n绿茶,凉,30", ("绿茶", "属性", "凉")),
+        ("项目,内容,价格\n小保养,换机油,300", ("小保养", "内容", "换机油")),
+        ("序号,项目,内容\n1,停车,免费\n2,寄存,前台", ("停车", "内容", "免费")),
+        ("门店,项目,内容\n总店,停车,免费", ("总店", "停车", "免费")),
         ("故宫,门票,60元\n天坛,地址,东城区", ("故宫", "门票", "60元")),
     ],
 )
@@ -103,15 +107,17 @@ def test_the_name_column_is_found(save, text, first):
         ("名称,价格\n绿茶,1,000\n红茶,2,000", "row 2: 3 cells"),
         ("龙井,30,杭州\n毛峰,20,黄山", "row 1: 30 is a value"),
         ("实体,属性\n甲,乙", "row 1: the header has no column named 值"),
-        ("品名,价格,,品名,价格\n龙井,1,,祁红,2", "row 1: 品名 heads two tables"),
-        ("品名,价格,产地\n龙井,1,杭州\n\n门店,地址,电话\n总店,南山路,123", "row 4: a second table"),
+        ("品名,价格,品名,产地\n龙井,1,祁红,安徽", "row 1: 品名 heads two tables"),
         ("只有一列\n绿茶\n红茶", "row 1: no table found"),
         ("本店创办多年，欢迎光临。\n我们卖茶，也卖点心。", "row 1: prose"),
     ],
 )
 def test_a_refusal_names_file_row_and_cause(save, text, cause):
-    with pytest.raises(InputError, match=rf"facts\.csv.*{cause}"):
+    with pytest.raises(InputError, match=rf"facts\.csv.*{cause}") as refusal:
         read_facts(save(text))
+    row = re.match(r"row (\d+)", cause)
+    place = f"，第 {row[1]} 行" if row else ""
+    assert re.search(rf"facts\.csv{place}：.*请.*。$", refusal.value.chinese)
 
 
 @pytest.mark.parametrize(
@@ -198,6 +204,18 @@ def test_a_folder_is_read_in_order_without_hidden_or_other_files(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(f"name,file\nx,{name}")
     assert [fact.object for fact in read_facts([tmp_path])] == ["a/c.tsv", "b.CSV"]
+
+
+def test_a_file_that_is_not_read_is_named_with_what_to_do(tmp_path, caplog):
+    for name in ["rules.doc", "Thumbs.db"]:
+        (tmp_path / name).write_text("x")
+    remedy = "rules.doc: not a supported type; open it and save it as .docx"
+    with pytest.raises(InputError, match=f"the folder holds no.*{remedy}$") as refusal:
+        read_facts(tmp_path)
+    assert refusal.value.chinese.endswith("rules.doc：不支持这种文件，请打开后另存为 .docx。")
+    (tmp_path / "tea.csv").write_text("name,price\ntea,3")
+    assert read_facts(tmp_path) == [("tea", "price", "3")]
+    assert caplog.messages == [f"Not read: {tmp_path / remedy}"]
 
 
 def test_what_cannot_be_opened_is_refused(tmp_path, monkeypatch):

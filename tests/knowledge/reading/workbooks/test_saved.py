@@ -14,7 +14,7 @@ SAVED = Path(__file__).with_name("saved")
 
 
 @pytest.mark.parametrize("suffix", office_sheets.SUFFIXES)
-@pytest.mark.parametrize("fixture", [office_sheets.hidden, office_sheets.formats])
+@pytest.mark.parametrize("fixture", office_sheets.FIXTURES)
 def test_each_format_gives_what_the_sheet_shows(tmp_path, fixture, suffix):
     wanted = office_sheets.write(fixture, tmp_path / "original.xlsx")
     assert [" ".join(fact) for fact in read_facts(SAVED / f"{fixture.__name__}.{suffix}")] == wanted

@@ -250,8 +250,8 @@ def test_errors_and_pictures_are_skipped_and_listed(path):
     (reading,) = read_file(path)
     assert reading.facts == [("龙井", "产地", "杭州")]
     assert reading.skipped == [
-        "row 2, column 售价: the error #N/A",
-        "row 2, column 图片: a picture",
+        "row 2, 售价: the error #N/A",
+        "row 2, 图片: a picture",
     ]
 
 
