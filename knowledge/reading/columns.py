@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from knowledge.linking.names import is_alias_predicate
-from knowledge.text import fold, spoken
+from knowledge.quantities import unit_named
+from knowledge.text import fold, qualifier, spoken
 
 _SUBJECT = re.compile("subject|subj|entity|head|s|h|主语|主体|头?实体[1一]?(?:名称?)?")
 _PREDICATE = re.compile(
@@ -22,7 +23,7 @@ _THING = re.compile(
 )
 _NAME_OF = re.compile(f".+(?:名称|姓名|name|title)|(?:{_THING.pattern})名字?")
 _QUESTION_ROLES = {
-    role: re.compile(rf"(?:{labels})\d*")
+    role: re.compile(rf"(?:{labels})(?:(?<=\w\w)\d+)?")
     for role, labels in {
         "question": "(?:常见|标准|[用客]户|顾客)?问题?(?:描述|内容|名称|标题)?|提问|(?:标准)?问法"
         "|questions?|q",
@@ -86,7 +87,9 @@ def is_plain_attribute(cell: str) -> bool:
 
 def may_be_attribute(cell: str) -> bool:
     """Whether it ends as labels do: 月费, 副卡数量, 重量（kg）. Some values do too."""
-    return is_plain_attribute(cell) or bool(_ATTRIBUTE_ENDING.fullmatch(plain(cell)))
+    if is_plain_attribute(cell) or unit_named(qualifier(cell)):
+        return True
+    return not cell[:1].isdigit() and bool(_ATTRIBUTE_ENDING.fullmatch(plain(cell)))
 
 
 def heads_attributes(label: str) -> bool:
@@ -109,6 +112,10 @@ def is_note(cell: str) -> bool:
 
 def is_remark(cell: str) -> bool:
     return bool(_REMARK.search(cell))
+
+
+def is_id_label(label: str) -> bool:
+    return is_row_number(label) or plain(label).endswith(("编号", "工号", "货号", "型号", "id"))
 
 
 def is_value_label(label: str) -> bool:

@@ -71,7 +71,9 @@ def read_rows(rows: Iterable[Row], source: str) -> Reading:
             f"表头缺少“{missing}”一列，请补上。",
         )
     elif is_sideways(table):
-        reading = _read_wide(turned(table))
+        upright, remarks = turned(table)
+        reading = _read_wide(upright)
+        reading.skipped += [f"column {label}: about no one subject" for label in remarks]
     elif triple := _unlabelled_triples(table):
         reading = _read_long(table, triple, has_header=False)
     else:

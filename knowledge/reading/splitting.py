@@ -84,6 +84,10 @@ def _stands_alone(right: list[Row], left: list[Row]) -> bool:
     label, *names = ["".join(row.cells[first : first + 1]) for row in right]
     if columns.is_name_label(label) or label == left[0].cells[first]:
         return bool(label)
+    # Where one ends before the other, its rows do not go on with those on the left.
+    is_whole = right[-1].line - right[0].line < len(right) and len(first_labels(right)) > 2
+    if columns.is_id_label(label) or (len(right) != len(left) and is_whole):
+        return True
     if 2 * sum(bool(name) and not _FIGURE.match(name) for name in names) <= len(names):
         return False
     return right[0].line != left[0].line or not columns.may_be_attribute(label)
@@ -134,6 +138,7 @@ def _is_new_header(row: Row, below: list[Row], header: Row, follows_break: bool)
     if known and 2 * len(likely) > len(set(row.cells) - {"", first}):
         return True
     opens = columns.is_name_label(first) or columns.is_corner(first) or first in header.cells[:1]
+    opens |= len(labels) > 2 and (len(likely) > 1 or len(labels) + 1 != len(first_labels([header])))
     return follows_break and len(over_figures) >= (1 if opens else 2)
 
 

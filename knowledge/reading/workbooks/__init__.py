@@ -39,6 +39,8 @@ def read_workbook(path: Path) -> list[Reading]:
 def _sheets(path: Path) -> list[Sheet]:
     """The content decides the format, since people rename .xls to .xlsx and back."""
     data = files.read_bytes(path)
+    if not data:
+        raise InputError.at(path, "it is empty", "没有内容，请重新保存。")
     try:
         if not data.startswith(b"PK"):
             return list(xls_sheets(data, str(path)))
