@@ -5,7 +5,7 @@ Run as `python -m benchmarks.office_sheets`. It needs LibreOffice's `soffice`, a
 
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import date, time
 from pathlib import Path
 from typing import Annotated, Any
@@ -33,7 +33,7 @@ def convert(paths: Iterable[Path], suffix: str, folder: Path) -> None:
         subprocess.run(list(map(str, [*command, *paths])), check=True, capture_output=True)
 
 
-def _sheet(book: Workbook, title: str, *rows: Sequence[object]) -> Any:
+def _sheet(book: Workbook, title: str, *rows: Any) -> Any:
     sheet = book.create_sheet(title)
     for row in rows:
         sheet.append(row)

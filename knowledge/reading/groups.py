@@ -20,7 +20,8 @@ def with_headings(table: Table) -> Table:
     """Make a column of the headings that part the rows, or that title copies of the header."""
     body = table.body()
     title = heading(table.above[-1]) if table.above else ""
-    headings, titles = {}, {}
+    headings: dict[int, str] = {}
+    titles: dict[int, str] = {}
     for index, (row, following) in enumerate(pairwise(body)):
         if (text := heading(row)) and not heading(following):
             (titles if table.repeats_header(following) else headings)[index] = text

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 
 from knowledge.reading import columns
 from knowledge.reading.groups import heading
@@ -61,7 +61,7 @@ def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
         for previous, index in pairwise(used)
         if index > previous + 1 or (index > start + 1 and labels[index : index + 2] == opening)
     ]
-    for cut, end in islice(pairwise([*cuts, None]), _MOST_SIDE_BY_SIDE):
+    for cut, end in islice(zip_longest(cuts, cuts[1:]), _MOST_SIDE_BY_SIDE):
         if _stands_alone(_sample(rows, cut, end), _sample(rows, start, cut)):
             yield _columns(rows, start, cut)
             start = cut
@@ -94,8 +94,8 @@ def _stands_alone(right: list[Row], left: list[Row]) -> bool:
 
 
 def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
-    start, full = 0, []  # where this table starts, and its full rows so far
-    is_first = True
+    start, is_first = 0, True
+    full: list[Row] = []  # of the table that begins at `start`
     for index, row in enumerate(rows):
         if not _is_full(row):
             continue
@@ -160,5 +160,7 @@ def _title_start(rows: list[Row], header: int) -> int:
     """Where a table's title is, if it has one right above it or alone between two gaps."""
     if heading(rows[header - 1]):
         return header - 1
-    gap_above, title, gap = rows[header - 3 : header]
-    return header - 2 if heading(title) and not (gap_above.cells or gap.cells) else header
+    match rows[max(header - 3, 0) : header]:
+        case [Row(cells=[]), title, Row(cells=[])] if heading(title):
+            return header - 2
+    return header

@@ -1,11 +1,13 @@
 """The facts in every sheet of a workbook."""
 
 import io
+import re
 from pathlib import Path
 from zipfile import ZipFile
 
 from knowledge import files
 from knowledge.errors import InputError
+from knowledge.reading.delimited import delimited_rows
 from knowledge.reading.layouts import read_tables
 from knowledge.reading.rows import Reading
 from knowledge.reading.tables import NoTableError
@@ -15,11 +17,16 @@ from knowledge.reading.workbooks.sheet import Sheet
 from knowledge.reading.workbooks.xlsx import xlsx_sheets
 lazy from knowledge.reading.workbooks.xls import xls_sheets
 
+_NOT_DELIMITED = re.compile(rb"PK\x03|\xd0\xcf|(?:\xef\xbb\xbf)?\s*<|MIME-")
+
 
 def read_workbook(path: Path) -> list[Reading]:
     """A reading for each table. A sheet that is hidden, or holds no table, gives no facts."""
+    data = files.read_bytes(path)
+    if path.suffix.lower() == ".xls" and not _NOT_DELIMITED.match(data):  # as websites export
+        return read_tables(delimited_rows(files.read_text(path), str(path)), str(path))
     readings, causes = [], []
-    for sheet in _sheets(path):
+    for sheet in _sheets(data, path):
         try:
             tables = read_tables(sheet.visible_rows(), sheet.source)
         except NoTableError as error:
@@ -36,9 +43,8 @@ def read_workbook(path: Path) -> list[Reading]:
     return readings
 
 
-def _sheets(path: Path) -> list[Sheet]:
+def _sheets(data: bytes, path: Path) -> list[Sheet]:
     """The content decides the format, since people rename .xls to .xlsx and back."""
-    data = files.read_bytes(path)
     if not data:
         raise InputError.at(path, "it is empty", "没有内容，请重新保存。")
     try:

@@ -124,7 +124,7 @@ def _show_number(value: float, number_format: str) -> str:
         tokens = sections[0]
     sign = "-" if number < 0 and is_signed else ""
     number = abs(number)
-    numerals = _numerals(number_format) if number < 10**16 else None
+    numerals = _numerals(number_format) if not number or 1e-3 < number < 1e12 else None
     places = [index for index, token in enumerate(tokens) if token in _DIGITS]
     if not places:
         digits = an2cn(f"{number:f}", numerals) if numerals else f"{number:f}"
@@ -140,7 +140,7 @@ def _show_number(value: float, number_format: str) -> str:
     digits = _show_digits(number * 100 ** tokens.count("%"), pattern)
     if not digits.strip("0.,"):
         sign = ""
-    if numerals and re.fullmatch(r"\d[\d,]*(?:\.\d+)?", digits):
+    if numerals and re.fullmatch(r"\d[\d,]{0,15}(?:\.\d{1,16})?", digits):
         digits = an2cn(digits.replace(",", ""), numerals)
     return sign + (_words(tokens[:first]) + digits + _words(tokens[last:])).strip()
 

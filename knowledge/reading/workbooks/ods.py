@@ -145,7 +145,7 @@ def _is_hidden(element: Element) -> bool:
 
 def _criteria(area: Element, left: int) -> Iterator[Criterion]:
     comparisons = defaultdict(list)
-    values = defaultdict(set)
+    values: dict[int, set[str]] = defaultdict(set)
     for condition in area.iter(f"{_TABLE}filter-condition"):
         column = left + int(condition.attrib[f"{_TABLE}field-number"])
         values[column] |= {item.get(f"{_TABLE}value", "") for item in condition}

@@ -33,7 +33,7 @@ def xls_sheets(data: bytes, name: str) -> Iterator[Sheet]:
         if not sheet.is_hidden:
             _fill(sheet, stored, formats)
             for area in book.name_map.get("_filterdatabase", ()):
-                if area.scope == index:
+                if area.scope == index and area.result and area.result.kind == xlrd.oREF:
                     stream = CompDoc(data, log).get_named_stream("Workbook") or b""
                     _, top, bottom, left, _ = area.area2d()
                     criteria = list(_criteria(stream, stored.name, left + 1))
@@ -55,7 +55,7 @@ def _fill(sheet: Sheet, stored: xlrd.sheet.Sheet, formats: list[str]) -> None:
     sheet.merges += [(left + 1, top + 1, r, b) for top, b, left, r in stored.merged_cells]
     for index in range(stored.nrows):
         row = stored.rowinfo_map.get(index)
-        is_hidden = bool(row and (row.hidden or not row.height))
+        is_hidden = bool(row and (row.hidden or (row.height_mismatch and not row.height)))
         cells = []
         for column, cell in enumerate(stored.row(index)):
             match cell.ctype:

@@ -85,7 +85,7 @@ class _Reader:
             sheet.filters += _filters(self._package.tree(table))
 
     def _add_row(self, sheet: Sheet, line: int, row: Element) -> None:
-        is_hidden = _is_hidden(row, "ht")
+        is_hidden = _is_hidden(row, "ht" if row.get("customHeight") in _TRUE else "")
         namespace = row.tag.removesuffix("row")
         cells: list[str] = []
         column = 0

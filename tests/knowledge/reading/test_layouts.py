@@ -116,6 +116,7 @@ def test_a_header_of_several_rows(save, header, labels):
         "点心,单价 / 桃酥,8 / 绿豆糕,6 /  / 门店,电话 / 总店,123",
         "点心价目 / 点心,单价 / 桃酥,8 / 绿豆糕,6 / 联系方式 / 门店,电话 / 总店,123",
         "点心,单价, / 桃酥,8, / 绿豆糕,6, / 注：含税,, / ,, / 各店,, / ,, / ,门店,电话 / ,总店,123",
+        "点心,单价 / 桃酥,8 / 绿豆糕,6 /  / 名称,电话 / 总店,123",
         "点心,单价,,门店,电话 / 桃酥,8,,总店,123 / 绿豆糕,6,,,",
         "点心,单价,,, / 桃酥,8,,门店,电话 / 绿豆糕,6,,总店,123",
         "Exported,today / By,clerk /  / 点心,单价 / 桃酥,8 / 绿豆糕,6 /  / 门店,电话 / 总店,123",
@@ -144,6 +145,11 @@ def test_several_tables_in_a_sheet(save, text):
 def test_a_mere_gap_parts_no_table(save, text, count):
     (reading,) = read_file(save(text))
     assert len(reading.facts) == count
+
+
+def test_a_second_header_may_follow_the_first_row(save):
+    facts = read_facts(save("点心,单价 / 桃酥,8 / 名称,电话 / 总店,123"))
+    assert told(facts) == "桃酥 单价 8|总店 电话 123"
 
 
 def test_titles_tell_apart_tables_with_one_header(save):

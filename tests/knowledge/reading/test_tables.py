@@ -259,6 +259,36 @@ def test_a_tiny_gbk_table_of_codes_is_read(save):
     assert read_facts(file) == [("0", "0", "AAA价")]
 
 
+LABELS = [
+    "",
+    "",
+    "",
+    "名称",
+    "参数",
+    "价格",
+    "类别",
+    "规格",
+    "单位",
+    "问题",
+    "答案",
+    "茶",
+    "9",
+    "注：",
+]
+
+
+@SEEDED
+@given(st.lists(st.lists(st.sampled_from(LABELS), max_size=6), max_size=9))
+def test_any_grid_gives_whole_facts_or_a_refusal(save, grid):
+    try:
+        facts = read_facts(save("\n".join(map(",".join, grid))))
+    except InputError as error:
+        assert "请" in error.chinese
+    else:
+        assert facts
+        assert all(map(all, facts))
+
+
 @SEEDED
 @given(st.lists(st.sampled_from([*',,,\n\n\t"：1茶 ', "名称", "属性", "值", "序号", "价格"])))
 def test_any_text_gives_whole_facts_or_a_refusal(save, pieces):

@@ -30,6 +30,8 @@ def test_each_format_lists_what_is_hidden(suffix):
 def test_the_content_decides_the_format(tmp_path):
     renamed = shutil.copy(SAVED / "hidden.xls", tmp_path / "tea.xlsx")
     assert read_facts(renamed) == read_facts(SAVED / "hidden.xls")
+    (tmp_path / "export.xls").write_text("名称\t售价\n龙井\t90\n", encoding="gbk")
+    assert read_facts(tmp_path / "export.xls") == [("龙井", "售价", "90")]
 
 
 @pytest.mark.parametrize("suffix", office_sheets.SUFFIXES)

@@ -1,3 +1,4 @@
+import re
 import zipfile
 from datetime import date, datetime, time, timedelta
 
@@ -273,8 +274,11 @@ def test_dates_as_a_mac_or_a_strict_file_stores_them(path, setting):
 )
 def test_a_refusal_names_sheet_row_and_cause(path, rows, cause):
     book(*rows).save(path)
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError, match=cause) as refusal:
         read_facts(path)
+    assert re.search(
+        r"facts\.xlsx，工作表 Sheet(，单元格 B2|，第 3 行)?：.*请", refusal.value.chinese
+    )
 
 
 def test_a_damaged_workbook_is_refused(path):
