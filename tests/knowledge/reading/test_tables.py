@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from hypothesis import assume, given, settings
@@ -78,6 +79,9 @@ def test_several_values_come_from_rows_and_columns_but_a_list_stays_whole(save):
         ("店名,茶舍\n地址,南山路\n电话,123", ("茶舍", "地址", "南山路")),
         ("职位,人数,楼层\n导演,3,一\n编剧,2,二", ("导演", "人数", "3")),
         ("名称,属性,价格\n绿茶,凉,30", ("绿茶", "属性", "凉")),
+        ("项目,内容,价格\n小保养,换机油,300", ("小保养", "内容", "换机油")),
+        ("序号,项目,内容\n1,停车,免费\n2,寄存,前台", ("停车", "内容", "免费")),
+        ("门店,项目,内容\n总店,停车,免费", ("总店", "停车", "免费")),
         ("故宫,门票,60元\n天坛,地址,东城区", ("故宫", "门票", "60元")),
     ],
 )
@@ -103,15 +107,17 @@ def test_the_name_column_is_found(save, text, first):
         ("名称,价格\n绿茶,1,000\n红茶,2,000", "row 2: 3 cells"),
         ("龙井,30,杭州\n毛峰,20,黄山", "row 1: 30 is a value"),
         ("实体,属性\n甲,乙", "row 1: the header has no column named 值"),
-        ("品名,价格,,品名,价格\n龙井,1,,祁红,2", "row 1: 品名 heads two tables"),
-        ("品名,价格,产地\n龙井,1,杭州\n\n门店,地址,电话\n总店,南山路,123", "row 4: a second table"),
+        ("品名,价格,品名,产地\n龙井,1,祁红,安徽", "row 1: 品名 heads two tables"),
         ("只有一列\n绿茶\n红茶", "row 1: no table found"),
         ("本店创办多年，欢迎光临。\n我们卖茶，也卖点心。", "row 1: prose"),
     ],
 )
 def test_a_refusal_names_file_row_and_cause(save, text, cause):
-    with pytest.raises(InputError, match=rf"facts\.csv.*{cause}"):
+    with pytest.raises(InputError, match=rf"facts\.csv.*{cause}") as refusal:
         read_facts(save(text))
+    row = re.match(r"row (\d+)", cause)
+    place = f"，第 {row[1]} 行" if row else ""
+    assert re.search(rf"facts\.csv{place}：.*请.*。$", refusal.value.chinese)
 
 
 @pytest.mark.parametrize(
@@ -144,6 +150,45 @@ def test_the_reading_tells_what_was_skipped(save):
     ]
 
 
+def test_a_short_row_is_read_and_listed(save):
+    (reading,) = read_file(save("名称,价格,产地,\n绿茶,30,\n红茶,20\n黑茶,10,安化"))
+    assert ("红茶", "价格", "20") in reading.facts
+    assert reading.doubts == ["row 3: 2 cells, but the header has 4"]
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#DIV/0!", "#NAME?", "#####", "Err:502", "=DISPIMG(1)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "名称,价格,产地\n绿茶,30,{0}\n{0},20,杭州",
+        "实体,属性,值\n绿茶,价格,30\n绿茶,产地,{0}",
+        "属性,绿茶,红茶\n价格,30,{0}\n产地,{0},",
+    ],
+)
+def test_an_error_or_a_picture_is_no_value(save, text, cell):
+    assert read_facts(save(text.format(cell))) == [("绿茶", "价格", "30")]
+
+
+@pytest.mark.parametrize("name", ["Müsli", "Pokémon", "Grüße", "Crème brûlée 5 €", "Jalapeño"])
+@pytest.mark.parametrize("others", [0, 20])
+def test_windows_1252_is_not_taken_for_gbk(save, name, others):
+    text = "name,price\n" + "green tea,3\n" * others + f"{name},4\n"
+    assert read_facts(save(text, encoding="cp1252"))[-1] == (name, "price", "4")
+
+
+@pytest.mark.parametrize("name", ["茶", "王喆", "T恤", "iPhone手机", "綠茶"])
+@pytest.mark.parametrize("others", [0, 20, 2000])
+def test_a_little_gbk_is_not_taken_for_windows_1252(save, name, others):
+    text = "name,price\n" + "green tea,3\n" * others + f"{name},4\n"
+    assert read_facts(save(text, encoding="gbk"))[-1] == (name, "price", "4")
+
+
+def test_a_file_cut_off_inside_a_character_is_refused(tmp_path):
+    (tmp_path / "cut.csv").write_bytes("名称,价格,产地\n绿茶,30,杭州\n红茶,20,祁门".encode()[:-2])
+    with pytest.raises(InputError, match="not text"):
+        read_facts(tmp_path / "cut.csv")
+
+
 def test_read_table_gives_rows_with_their_lines(save):
     path = save('a;b\nrater;note\n\n甲;"two\nlines"\n乙\n')
     table = read_table(path, lambda labels: "rater" in labels)
@@ -161,14 +206,26 @@ def test_a_folder_is_read_in_order_without_hidden_or_other_files(tmp_path):
     assert [fact.object for fact in read_facts([tmp_path])] == ["a/c.tsv", "b.CSV"]
 
 
+def test_a_file_that_is_not_read_is_named_with_what_to_do(tmp_path, caplog):
+    for name in ["rules.doc", "Thumbs.db"]:
+        (tmp_path / name).write_text("x")
+    remedy = "rules.doc: not a supported type; open it and save it as .docx"
+    with pytest.raises(InputError, match=f"the folder holds no.*{remedy}$") as refusal:
+        read_facts(tmp_path)
+    assert refusal.value.chinese.endswith("rules.doc：不支持这种文件，请打开后另存为 .docx。")
+    (tmp_path / "tea.csv").write_text("name,price\ntea,3")
+    assert read_facts(tmp_path) == [("tea", "price", "3")]
+    assert caplog.messages == [f"Not read: {tmp_path / remedy}"]
+
+
 def test_what_cannot_be_opened_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="the folder holds no"):
         read_facts(tmp_path)
-    (tmp_path / "old.xls").write_bytes(b"\xd0\xcf")
+    (tmp_path / "old.doc").write_bytes(b"\xd0\xcf")
     (tmp_path / "photo.csv").write_bytes(b"\x89PNG\xff\xff\x00\xd8\x00\xd8\xff")
     (tmp_path / "big.csv").write_bytes(b"a" * 101)
     monkeypatch.setattr(files, "MAX_BYTES", 100)
-    causes = {"old.xls": "not a supp", "photo.csv": "not text", "big.csv": "larger", "x": "no such"}
+    causes = {"old.doc": "not a supp", "photo.csv": "not text", "big.csv": "larger", "x": "no such"}
     for name, cause in causes.items():
         with pytest.raises(InputError, match=f"{name}: {cause}"):
             read_facts(tmp_path / name)
@@ -200,6 +257,36 @@ def test_what_a_csv_writer_saves_is_read_back(
 def test_a_tiny_gbk_table_of_codes_is_read(save):
     file = save("\n实体,属性,值\n0,0,AAA价\n", "facts.txt", "gbk")
     assert read_facts(file) == [("0", "0", "AAA价")]
+
+
+LABELS = [
+    "",
+    "",
+    "",
+    "名称",
+    "参数",
+    "价格",
+    "类别",
+    "规格",
+    "单位",
+    "问题",
+    "答案",
+    "茶",
+    "9",
+    "注：",
+]
+
+
+@SEEDED
+@given(st.lists(st.lists(st.sampled_from(LABELS), max_size=6), max_size=9))
+def test_any_grid_gives_whole_facts_or_a_refusal(save, grid):
+    try:
+        facts = read_facts(save("\n".join(map(",".join, grid))))
+    except InputError as error:
+        assert "请" in error.chinese
+    else:
+        assert facts
+        assert all(map(all, facts))
 
 
 @SEEDED
