@@ -11,8 +11,8 @@ from knowledge.fact import Fact
 from knowledge.files import AnyPath, read_text
 from knowledge.reading.delimited import delimited_rows
 from knowledge.reading.layouts import read_tables
-from knowledge.reading.prose.blocks import read_blocks
-from knowledge.reading.prose.plain import is_surely_table, looks_like_table, plain_blocks
+from knowledge.reading.prose.formats import DOCUMENT_SUFFIXES, read_document, read_plain_text
+from knowledge.reading.prose.plain import is_surely_table, looks_like_table
 from knowledge.reading.records import read_json
 from knowledge.reading.rows import Reading
 from knowledge.reading.tables import NoTableError
@@ -23,8 +23,7 @@ logger = logging.getLogger(__name__)
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
-_MARKDOWN = (".md", ".markdown")
-SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_JSON, *_MARKDOWN, ".docx", ".pdf")
+SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_JSON, *DOCUMENT_SUFFIXES)
 
 _UNREAD_LOGGED = 10
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
@@ -91,21 +90,11 @@ def read_file(path: AnyPath) -> list[Reading]:
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
         return read_workbook(path)
-    if suffix == ".pdf":
-        from knowledge.reading.prose.pdf import read_pdf
-
-        return [read_pdf(path)]
-    if suffix == ".docx":
-        from knowledge.reading.prose.word import word_blocks
-
-        return [read_blocks(word_blocks(path), path, "Word document")]
+    if suffix in DOCUMENT_SUFFIXES:
+        return read_document(path)
     if suffix not in SUFFIXES and path.exists():
         raise unsupported(path)
     text = read_text(path)
-    if suffix in _MARKDOWN:
-        from knowledge.reading.prose.markdown import markdown_blocks
-
-        return [read_blocks(markdown_blocks(text), path, "Markdown document")]
     if suffix in _JSON or (suffix == ".txt" and _LOOKS_LIKE_JSON.match(text)):
         return [read_json(text, str(path))]
     try:
@@ -114,4 +103,4 @@ def read_file(path: AnyPath) -> list[Reading]:
     except InputError as error:
         if suffix != ".txt" or (is_surely_table(text) and not isinstance(error, NoTableError)):
             raise
-    return [read_blocks(plain_blocks(text), path, "text document")]
+    return read_plain_text(text, path)

@@ -1,56 +1,33 @@
-"""Markdown's headings, paragraphs and tables, as they read once rendered."""
+"""Markdown, read as the page that it renders to."""
 
 import re
-from collections.abc import Iterator
+from pathlib import Path
 
 from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
-from knowledge.reading.prose.blocks import TITLE, Block, table_blocks
-from knowledge.reading.prose.plain import fullness_test, unwrapped
+from knowledge.reading.prose.blocks import TITLE, Block, Document
+from knowledge.reading.prose.html import html_document
+from knowledge.reading.prose.plain import fullness_test
 
-_FRONT_MATTER = re.compile(r"---\r?\n(\w+:.*?)\n---\r?\n", re.DOTALL)
-_HIDDEN_HTML = re.compile(
-    r"<!--.*?(?:-->|$)|<(script|style)\b.*?(?:</\1>|$)|</?[a-z][^<>]*>", re.DOTALL | re.IGNORECASE
-)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w+:.*?)\n---[ \t]*\n", re.DOTALL)
 _UNSPACED_HEADING = re.compile(r"^(#{1,6})\u3000?(?=[^\x00-\x7f])", re.MULTILINE)
 # CommonMark leaves **粗体：**字 alone, because of the punctuation inside the marks.
 _UNPARSED_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
+_UNPARSED_STRIKE = re.compile(r"~~([^~\n]+)~~")
+# And it takes the signs in 30*40*50厘米 for emphasis.
+_TIMES = re.compile(r"(?<=[0-9A-Za-z米])\*(?=\d)")
+_DEEPEST = 200
 
 
-def markdown_blocks(text: str) -> Iterator[Block]:
+def markdown_document(text: str, path: Path) -> Document:
+    text, titles = re.sub("\r\n?", "\n", text), []
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
-        if title := re.search(r"^title:(.+)", front[1], re.MULTILINE):
-            yield Block(title[1].strip().strip("\"'"), TITLE)
-    is_full = fullness_test(text.splitlines())
-    level: int | None = None
-    table: list[list[str]] = []
-    for token in MarkdownIt().enable("table").parse(_UNSPACED_HEADING.sub(r"\1 ", text)):
-        match token.type:
-            case "heading_open" | "heading_close":
-                level = int(token.tag[1]) if token.nesting > 0 else None
-            case "tr_open":
-                table.append([])
-            case "table_close":
-                yield from table_blocks(table)
-                table = []
-            case "inline" if table:
-                table[-1].append(_rendered(token))
-            case "inline":
-                lines = _rendered(token).splitlines()
-                yield from (Block(paragraph, level) for paragraph in unwrapped(lines, is_full))
-            case "fence" | "code_block":
-                yield from map(Block, token.content.splitlines())
-            case "html_block":
-                yield from map(Block, _HIDDEN_HTML.sub("", token.content).splitlines())
-
-
-def _rendered(inline: Token) -> str:
-    parts = []
-    for child in inline.children or ():
-        if child.type in ("text", "code_inline"):
-            parts.append(child.content)
-        elif child.type.endswith("break") or child.content.lower().startswith("<br"):
-            parts.append("\n")
-    return _UNPARSED_BOLD.sub(r"\1", "".join(parts))
+        titles = re.findall(r"^title:(.+)", front[1], re.MULTILINE)
+    parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _DEEPEST})
+    marked = _TIMES.sub("\ufdd0", _UNSPACED_HEADING.sub(r"\1 ", text))
+    html = parser.enable(["table", "strikethrough"]).render(marked)
+    html = _UNPARSED_STRIKE.sub(r"<s>\1</s>", _UNPARSED_BOLD.sub(r"\1", html))
+    document = html_document(html.replace("\ufdd0", "*"), path, fullness_test(text.splitlines()))
+    document.blocks[:0] = [Block(title.strip().strip("\"'"), TITLE) for title in titles[:1]]
+    return document

@@ -9,7 +9,7 @@ from unicodedata import east_asian_width
 
 from knowledge.reading import columns
 from knowledge.reading.delimited import find_delimiter
-from knowledge.reading.prose.blocks import ENDED, Block
+from knowledge.reading.prose.blocks import BULLETS, ENDED, LISTED, MARKER, Block
 from knowledge.reading.rows import clean
 
 _SAMPLE_LINES = 200
@@ -18,7 +18,8 @@ _WRAPPING_WIDTHS = range(36, 161)
 _SLACK = 8
 """A wrapped line may fall this many columns short, for the word that did not fit."""
 _STARTS_ITS_OWN = re.compile(
-    r"[\u3000•·●■*-]|\d+[、.．)）](?!\d)|[一二三四五六七八九十]+、|\w{1,6}："
+    rf"\s*[\u3000{BULLETS}]|\d+[、.．)）](?!\d)|[一二三四五六七八九十]+、|\w{{1,6}}："
+    r"|第[一二三四五六七八九十百\d]+[章节条]\s|[（(][一二三四五六七八九十\d]{1,2}[）)]|[①-⑳]"
 )
 
 
@@ -61,7 +62,15 @@ def is_surely_table(text: str) -> bool:
 
 def plain_blocks(text: str) -> list[Block]:
     lines = text.splitlines()
-    return [Block(paragraph) for paragraph in unwrapped(lines, fullness_test(lines))]
+    return list(map(_block, unwrapped(lines, fullness_test(lines))))
+
+
+def _block(paragraph: str) -> Block:
+    """An indented item belongs to the less indented one above it."""
+    text = paragraph.lstrip()
+    margin = _width(paragraph[: -len(text)].expandtabs(4))
+    is_item = margin and text[:1] in BULLETS and MARKER.match(text)
+    return Block(text, indent=LISTED + margin if is_item else None)
 
 
 def fullness_test(lines: Sequence[str]) -> Callable[[str], bool]:
@@ -83,7 +92,7 @@ def unwrapped(lines: Sequence[str], is_full: Callable[[str], bool]) -> Iterator[
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         parts.append(line)
         if not (following.strip() and is_full(line) and goes_on(line, following)):
-            yield joined(parts)
+            yield parts[0] if len(parts) == 1 else joined(parts)
             parts = []
 
 

@@ -100,7 +100,8 @@ def test_markdown_reads_as_it_is_rendered(tmp_path):
     )
     assert read(tmp_path, text, "a.md") == [
         ("茶单", "价格", "注意：见官网。"),
-        ("茶单", "价格", "名称：绿茶，大杯：9元，小杯：6元"),
+        ("绿茶", "大杯", "9元"),
+        ("绿茶", "小杯", "6元"),
     ]
 
 
@@ -121,10 +122,12 @@ def test_word_tables_and_tracked_changes(tmp_path):
             table.cell(row, column).text = text
     table.cell(1, 0).merge(table.cell(2, 0))
     document.save(tmp_path / "a.docx")
-    assert [fact.object for fact in read_facts(tmp_path / "a.docx")] == [
-        "票价是八元。",
-        "类别：茶，名称：绿茶，价格：9元",
-        "类别：茶，名称：红茶，价格：8元",
+    assert read_facts(tmp_path / "a.docx") == [
+        ("a", "正文", "票价是八元。"),
+        ("绿茶", "类别", "茶"),
+        ("绿茶", "价格", "9元"),
+        ("红茶", "类别", "茶"),
+        ("红茶", "价格", "8元"),
     ]
 
 
