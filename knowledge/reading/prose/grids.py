@@ -45,9 +45,10 @@ def read_grid(cells: Sequence[Sequence[str]], source: str) -> Grid:
     except InputError:
         return Grid(None, _labelled(rows, parted[0]))
     stated = {part for fact in table.facts for text in fact for part in _parts(text)}
-    unstated = [row for row in rows if row is parted[0] or not _is_stated(row, stated)]
-    table.skipped = [line for line in table.skipped if not line.startswith("row ")]
-    return Grid(table, _labelled(unstated, parted[0]))
+    unstated = {at: row for at, row in enumerate(rows, start=1) if not _is_stated(row, stated)}
+    places = {f"row {at}" for at in unstated}
+    table.skipped = [note for note in table.skipped if note.partition(":")[0] not in places]
+    return Grid(table, _labelled(list(unstated.values()), parted[0]))
 
 
 def _texts(row: Sequence[str]) -> list[str]:

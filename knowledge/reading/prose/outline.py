@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from knowledge.documents.sentences import split_sentences
 from knowledge.reading.prose.blocks import (
+    BULLETS,
     COLONS,
     COUNT,
     ENDED,
@@ -88,6 +89,7 @@ def placed(blocks: list[Block]) -> Iterator[tuple[list[str], Block]]:
         if has_members and (indent != _LEAD_IN or names or introduces):
             sentences = split_sentences(block.text) or [block.text]
             name = " ".join(sentences[-1 if introduces else 0].split()).rstrip("：:。")
+            name = name.lstrip(f"{BULLETS} ") or name
             parents[_LEAD_IN - 1 if following.rows else indent] = name
             if names and not introduces and indent != _LEAD_IN:
                 continue

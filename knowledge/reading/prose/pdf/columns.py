@@ -40,19 +40,26 @@ def _parted(lines: list[Line], gutter: float) -> Iterator[tuple[bool, list[Line]
     runs = groupby(lines, lambda line: any(p.left < gutter < p.right for p in line.pieces))
     for crosses, own in runs:
         run = list(own)
+        start = _start_of_columns(run, gutter)
         end = len(run) if run[-1] is lines[-1] else _end_of_columns(run, gutter)
-        pieces = [] if crosses else [piece for line in run[:end] for piece in line.pieces]
+        pieces = [] if crosses else [piece for line in run[start:end] for piece in line.pieces]
         left = [piece for piece in pieces if piece.left < gutter]
         right = [piece for piece in pieces if piece.left >= gutter]
         if not (left and right and _are_columns(left, right)):
             plain += run
             continue
-        if plain:
+        if plain := plain + run[:start]:
             yield False, plain
         yield from ((True, lines_of(side, run[0].page)) for side in (left, right))
         plain = run[end:]
     if plain:
         yield False, plain
+
+
+def _start_of_columns(run: list[Line], gutter: float) -> int:
+    """A centred title or a date may stand above them, clear of the gutter."""
+    first = next((at for at, line in enumerate(run[:3]) if line.pieces[0].left < gutter), 0)
+    return sum(run[first].y - line.y > 2 * line.size for line in run[:first])
 
 
 def _end_of_columns(run: list[Line], gutter: float) -> int:
@@ -77,8 +84,11 @@ def _are_columns(left: list[Piece], right: list[Piece]) -> bool:
     long = [p for p in left if _is_long(p) and p.left - start < 3 * p.size]
     # What is below or above the right column, such as a footer, may be drawn at any time.
     low, high = min(p.y for p in right) - 2, max(p.y for p in right) + 2
-    beside = [piece.order for piece in left if low < piece.y < high]
-    is_drawn_apart = len(beside) > 1 and max(beside) < min(piece.order for piece in right)
+    beside = [piece for piece in left if low < piece.y < high]
+    depth = len({round(piece.y) for piece in beside})
+    is_drawn_apart = 2 < depth > 0.7 * len(beside) and (
+        max(piece.order for piece in beside) < min(piece.order for piece in right)
+    )
     has_figures = 2 * sum(p.text.lstrip("¥￥$")[:1].isdigit() and not _is_long(p) for p in right)
     if is_drawn_apart and has_figures <= len(right):
         return True

@@ -40,7 +40,7 @@ def pdf_document(path: Path) -> Document:
         )
     left_out.update(f"page {number}: no text layer" for number in unread)
     lines = [line for page in pages for line in in_reading_order(page.lines)]
-    return Document(list(blocks_of(list(with_unruled_tables(lines)))), left_out)
+    return Document(list(blocks_of(with_unruled_tables(lines))), left_out)
 
 
 def _has_text(page: Page) -> bool:

@@ -13,6 +13,7 @@ type Box = tuple[float, float, float, float]
 
 _THIN = 2.5
 _SHORTEST_RULE = 4
+_LARGEST_DOT = 7
 _WHITE = 240
 _SAME_SHADE = 12
 _MOST_SEGMENTS = 5000
@@ -24,6 +25,7 @@ class Drawing:
     def __init__(self, page: PdfPage) -> None:
         self.rules: list[Box] = []
         self.pictures: list[Box] = []
+        self.dots: list[Box] = []
         self._page = page
         self._texts: list[Box] = []
         self._doubtful: list[tuple[Box, int]] = []
@@ -101,6 +103,9 @@ class Drawing:
 
     def _path(self, thing: Any, box: Box, matrix: PdfMatrix | None) -> None:
         thickness, length = sorted([box[2] - box[0], box[3] - box[1]])
+        if 2 < thickness <= length < _LARGEST_DOT:
+            self.dots.append(box)
+            return
         if length < _SHORTEST_RULE:
             return
         if thickness <= _THIN:

@@ -20,7 +20,7 @@ _MARGIN = 0.12
 def without_furniture(pages: list[Page]) -> tuple[list[Page], int]:
     """The pages, and how many running heads they had."""
     edges = [list(_edges(page)) for page in pages]
-    repeats = Counter(key for own in edges for key in {_key(line) for line, _ in own})
+    repeats = Counter(key for own in edges for key in {k for line, _ in own for k in _keys(line)})
     offsets = Counter(key for own in edges for key in {_offset(line) for line, _ in own})
     kept, heads = [], 0
     for page, own in zip(pages, edges, strict=True):
@@ -40,11 +40,14 @@ def without_furniture(pages: list[Page]) -> tuple[list[Page], int]:
                 and any(_MARKED_NUMBER.fullmatch(p.text) for p in line.pieces)
             ):
                 dropped.append(line)
-            elif repeats[_key(line)] > max(1, len(pages) / 3) and (
-                (in_margin and is_apart) or (len(line.pieces) == 1 and not ENDED.search(line.text))
-            ):
-                dropped.append(line)
-                heads += 1
+            elif max(map(repeats.__getitem__, _keys(line))) > max(1, len(pages) / 3):
+                # A table's header repeats too, but close above its rows.
+                outer = page.lines[0 if line.y < (page.top + page.bottom) / 2 else -1]
+                is_outermost = line in (page.lines[0], page.lines[-1]) or outer in dropped
+                is_head = len(line.pieces) == 1 and not ENDED.search(line.text) and is_outermost
+                if (in_margin and is_apart) or (is_head and not _overlaps(line, page.lines[:3])):
+                    dropped.append(line)
+                    heads += 1
         kept.append(page._replace(lines=[line for line in page.lines if line not in dropped]))
     return kept, heads
 
@@ -52,8 +55,8 @@ def without_furniture(pages: list[Page]) -> tuple[list[Page], int]:
 def _edges(page: Page) -> Iterator[tuple[Line, bool]]:
     """The outermost lines, and whether each stands apart from the text."""
     lines = page.lines
-    for at in {0, 1, len(lines) - 2, len(lines) - 1} & set(range(len(lines))):
-        if lines[at].text:
+    for at in dict.fromkeys([len(lines) - 1, len(lines) - 2, 0, 1]):
+        if 0 <= at < len(lines) and lines[at].text:
             step = 1 if 2 * at < len(lines) - 1 else -1
             inward = [lines[to].y for to in (at + step, at + 2 * step) if 0 <= to < len(lines)]
             gaps = [abs(b - a) for a, b in zip([lines[at].y, *inward], inward, strict=False)]
@@ -61,10 +64,14 @@ def _edges(page: Page) -> Iterator[tuple[Line, bool]]:
             yield lines[at], not gaps or gaps[0] > max(2 * lines[at].size, usual)
 
 
-def _key(line: Line) -> tuple[str, float, int]:
-    """What stays the same from page to page."""
-    number = rf"(?<!\d){line.page}(?!\d)"
-    return re.sub(number, "", line.text, count=1), line.size, round(line.y / 100)
+def _overlaps(line: Line, others: list[Line]) -> bool:
+    return any(0 < abs(other.y - line.y) < line.size for other in others)
+
+
+def _keys(line: Line) -> list[tuple[str, float, int]]:
+    """What stays the same from page to page: all of it, or all but the page's number."""
+    unnumbered = re.sub(rf"(?<!\d){line.page}(?!\d)", "#", line.text, count=1)
+    return [(text, line.size, round(line.y / 100)) for text in (line.text, unnumbered)]
 
 
 def _offset(line: Line) -> int | None:

@@ -17,6 +17,8 @@ class Piece(NamedTuple):
     """When it was drawn."""
     is_field: bool = False
     rows: Sequence[list[str]] = ()
+    parts: Sequence[Piece] = ()
+    """On either side of its narrower gaps, which may still lie between two cells."""
 
 
 class Rule(NamedTuple):

@@ -22,6 +22,7 @@ type Floats = NDArray[np.float64]
 
 _FIELD_SIZE = 10
 _SMALLEST = 2
+_MOST_BULLETS = 200
 _UNSEEN = re.compile("[\x00-\x08\ufffe\u200b\xad]")
 _BLANK = re.compile(r"\s|_{3,}|\0")
 _PRIVATE = re.compile("[\uf020-\uf0ff]")
@@ -67,7 +68,8 @@ class Layer:
             ink = [self._layer.get_charbox(at) for at in self._places.tolist()]
             self._drop(_inside(self._turned(ink), self._turned(blank_places)), blocks.HIDDEN)
         self._drop(self._struck(), blocks.STRUCK)
-        self.pieces = list(self._pieces())
+        self.pieces = list(_with_scripts_in_line(self._pieces()))
+        self.pieces += list(self._bullets(self._turned(drawing.dots[:_MOST_BULLETS])))
         self.pieces += [self._field(text, self._turned(box)[0]) for text, box in fields]
 
     def _turned(self, boxes: ArrayLike) -> Floats:
@@ -75,7 +77,13 @@ class Layer:
         return np.sort(corners, axis=1).reshape(-1, 4)
 
     def _drop(self, dropped: NDArray[np.bool_], cause: str) -> None:
-        self._left_out[cause] += int(np.count_nonzero(np.diff(dropped.astype(int), prepend=0) > 0))
+        runs = np.flatnonzero(np.diff(dropped, prepend=False, append=False)).reshape(-1, 2)
+        self._left_out[cause] += len(runs)
+        for start, stop in runs[(runs[:, 0] > 0) & (runs[:, 1] < len(dropped))]:
+            # Close the hole in the line, which would pass for the gap between two cells.
+            left, top, right, bottom = self._boxes[start - 1 : stop + 1].T
+            if (abs(left[1:] - right[:-1]) < (bottom - top)[1:] / 4).all():
+                self._boxes[stop, 0] = right[0]
         self._places, self._boxes = self._places[~dropped], self._boxes[~dropped]
 
     def _struck(self) -> NDArray[np.bool_]:
@@ -131,6 +139,15 @@ class Layer:
         is_spaced = before.isspace() and not raw.FPDFText_IsGenerated(self._layer.raw, first - 1)
         return f" {text}" if text and is_spaced else text
 
+    def _bullets(self, dots: Floats) -> Iterator[Piece]:
+        """Browsers draw a list's bullets as shapes."""
+        for left, top, right, bottom in dots.tolist():
+            y = (top + bottom) / 2
+            for item in self.pieces:
+                if abs(item.y - y) < item.size / 2 and 0 < item.left - right < 1.5 * item.size:
+                    yield item._replace(text="•", left=left, right=right)
+                    break
+
     def _field(self, text: str, box: Floats) -> Piece:
         """On the line of the label beside it."""
         left, top, right, bottom = box.tolist()
@@ -139,6 +156,18 @@ class Layer:
         y, size = (label.y, label.size) if label else ((top + bottom) / 2, _FIELD_SIZE)
         end = min(right, left + size * len(text))
         return Piece(text, left, end, y, size, label.order if label else 0, is_field=True)
+
+
+def _with_scripts_in_line(pieces: Iterator[Piece]) -> Iterator[Piece]:
+    """A superscript or subscript is small, and drawn right after what it belongs to."""
+    last = None
+    for piece in pieces:
+        if last and piece.size < 0.85 * last.size and abs(piece.left - last.right) < last.size / 3:
+            rise = (last.y - piece.y) / last.size
+            if abs(rise) < 0.7:
+                text = blocks.raised(piece.text) if rise > 0.1 else piece.text
+                piece = piece._replace(text=text, y=last.y, size=last.size)
+        yield (last := piece)
 
 
 def _characters(layer: PdfTextPage) -> str:

@@ -123,4 +123,4 @@ def _by_page(parts: list[Line], level: int | None, body: float) -> Iterator[Bloc
             page, texts = line.page, [after]
         else:
             texts.append(line.text)
-    yield Block(joined(texts), level, page, indent)
+    yield Block(joined(texts).removeprefix("• "), level, page, indent)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from knowledge.reading.prose.pdf.geometry import Piece, Rule
-from knowledge.reading.prose.pdf.lines import lines_of
-from knowledge.reading.prose.plain import joined
+from knowledge.reading.prose.pdf.lines import cell_text, lines_of
 
 _TOUCHING = 3
 _MOST_RULES = 400
@@ -34,21 +33,13 @@ def with_tables(pieces: list[Piece], across: list[Rule], down: list[Rule]) -> li
         is_frame = len(ys) < 5 and sum(depth > 3 for depth in depths) > 1
         if len(xs) < 3 or len(depths) < 2 or is_frame:
             continue
-        texts = {cell: _cell_text([line.text for line in own]) for cell, own in lines.items()}
+        texts = {cell: cell_text([line.text for line in own]) for cell, own in lines.items()}
         rows = [
             [texts.get(cells[y, x], "") for x in range(len(xs) - 1)] for y in range(len(ys) - 1)
         ]
         first = min((piece for own in contents.values() for piece in own), key=lambda p: p.y)
         pieces = [*outside, first._replace(text="", left=xs[0], right=xs[-1], rows=rows)]
     return pieces
-
-
-def _cell_text(lines: list[str]) -> str:
-    """Figures on two lines are two values: 9:00-12:00 above 14:00-17:00."""
-    parts = [lines[0]]
-    for before, line in pairwise(lines):
-        parts.append(f"\0{line}" if before[-1].isdigit() and line[0].isdigit() else line)
-    return joined(parts).replace("\0", "\n")
 
 
 def _grids(across: list[Rule], down: list[Rule]) -> Iterator[tuple[list[Rule], list[Rule]]]:
