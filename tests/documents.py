@@ -1,9 +1,13 @@
 """One small, made-up guide, and ways to save it in each format."""
 
 import docx
+import pptx
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfgen.canvas import Canvas
+
+from knowledge import read_facts
+from knowledge.fact import Sentence
 
 TITLE = "青溪博物馆参观指南"
 SECTIONS = {
@@ -29,6 +33,22 @@ def save_txt(path, encoding="utf-8", newline="\n"):
 def save_md(path):
     parts = [f"# {TITLE}", *(f"## {head}\n\n{''.join(own)}" for head, own in SECTIONS.items())]
     path.write_text("\n\n".join(parts).replace("四十元", "**四十元**"), encoding="utf-8")
+    return path
+
+
+def save_html(path):
+    parts = (f"<h2>{head}</h2><p>{''.join(own)}" for head, own in SECTIONS.items())
+    path.write_text(f"<title>{TITLE}</title>{''.join(parts)}", encoding="utf-8")
+    return path
+
+
+def save_pptx(path):
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = TITLE
+    for heading, texts in SECTIONS.items():
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = heading, "\n".join(texts)
+    deck.save(path)
     return path
 
 
@@ -60,4 +80,21 @@ def save_pdf(path, lines_a_page=30, **options):
     return path
 
 
-SAVERS = {".txt": save_txt, ".md": save_md, ".docx": save_docx, ".pdf": save_pdf}
+SAVERS = {
+    ".txt": save_txt,
+    ".md": save_md,
+    ".docx": save_docx,
+    ".pdf": save_pdf,
+    ".html": save_html,
+    ".pptx": save_pptx,
+}
+
+
+def said(path):
+    """Each sentence after its heading, then each fact of the document's tables."""
+    return [
+        " | ".join(
+            filter(None, (fact.heading, fact.object) if isinstance(fact, Sentence) else fact)
+        )
+        for fact in read_facts(path)
+    ]

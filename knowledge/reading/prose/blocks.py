@@ -27,7 +27,7 @@ CONTENTS = "lines of a table of contents"
 RUNNING = "headers and footers"
 COMMENTS = "comments"
 
-_STATES_SOMETHING = re.compile(r"[，。；,;！]|[：:].")
+_STATES_SOMETHING = re.compile(r"[，。；,;！]|[：:].|\.$")
 _RAISABLE, _RAISED = "0123456789+-−()n ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿ "
 _RAISE = str.maketrans(_RAISABLE, _RAISED)
 

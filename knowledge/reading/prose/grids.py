@@ -106,7 +106,9 @@ def _is_form(rows: list[list[str]]) -> bool:
         return _is_form([list(row[0]) for row in pairs])
     fields = sum(map(_is_field, labels))
     if len(rows[0]) > 2:
-        inner = [label for row in rest for label, _ in row[1:]]
+        # A header's own labels say nothing about the rows under it.
+        judged = rest if any(_is_field(value) for _, value in first) else pairs
+        inner = [label for row in judged for label, _ in row[1:]]
         are_words = all(len(_label(label)) <= _LONGEST_LABEL for label in labels) and not any(
             label[:1].isdigit() for label in labels
         )

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 import css_inline
 from lxml import etree
@@ -13,9 +12,8 @@ from knowledge.errors import InputError
 from knowledge.reading.prose import blocks
 from knowledge.reading.prose.blocks import LISTED, TITLE, Block, Document, raised, table_or_layout
 from knowledge.reading.prose.numbering import numbered, numeral
+from knowledge.reading.prose.office import Element
 from knowledge.reading.prose.plain import unwrapped
-
-type Element = Any
 
 _BLOCK_TAGS = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|dialog|div|fieldset"
@@ -53,9 +51,10 @@ def html_document(
     try:
         found = reader.blocks_in(root)
     except RecursionError:
-        raise InputError(
-            f"{path}: its tags are nested too deeply; close those that are left open",
-            chinese=f"{path}：标签嵌套得太深。请补上缺少的结束标签，或另存为 .docx。",
+        raise InputError.at(
+            path,
+            "its tags are nested too deeply; close those that are left open",
+            "标签嵌套得太深。请补上缺少的结束标签，或另存为 .docx。",
         ) from None
     title = root.findtext("head/title")
     if title and not any(block.level == 1 for block in found[:1]):
@@ -192,9 +191,10 @@ class _Reader:
     def _count_cells(self, count: int) -> None:
         self._cells += count
         if self._cells > _MOST_CELLS:
-            raise InputError(
-                f"{self._path}: more than the limit of {_MOST_CELLS:,} cells; split it",
-                chinese=f"{self._path}：表格超过了 {_MOST_CELLS:,} 个单元格的上限。请拆成几个文件。",
+            raise InputError.at(
+                self._path,
+                f"more than the limit of {_MOST_CELLS:,} cells; split it",
+                f"表格超过了 {_MOST_CELLS:,} 个单元格的上限。请拆成几个文件。",
             )
 
 

@@ -20,10 +20,11 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 def office_archive(path: Path, program: str) -> Iterator[ZipFile]:
     data, suffix = files.read_bytes(path), path.suffix.lower()
     if data.startswith(_COMPOUND_FILE):
-        raise InputError(
-            f"{path}: it is encrypted with a password, or is an old {suffix[:-1]}; "
+        raise InputError.at(
+            path,
+            f"it is encrypted with a password, or is an old {suffix[:-1]}; "
             f"save it again as plain {suffix}",
-            chinese=f"{path}：文件有密码，或是旧的 {suffix[:-1]} 格式。请去掉密码，另存为 {suffix}。",
+            f"文件有密码，或是旧的 {suffix[:-1]} 格式。请去掉密码，另存为 {suffix}。",
         )
     try:
         archive = ZipFile(io.BytesIO(data))
@@ -32,8 +33,9 @@ def office_archive(path: Path, program: str) -> Iterator[ZipFile]:
     except InputError:
         raise
     except Exception as error:  # a damaged part can fail in any way
-        raise InputError(
-            f"{path}: it is damaged, or is no {program} document ({error}); "
+        raise InputError.at(
+            path,
+            f"it is damaged, or is no {program} document ({error}); "
             f"open it in {program} and save it again",
-            chinese=f"{path}：文件已损坏，或不是 {program} 文件。请用 {program} 或 WPS 打开，另存为 {suffix}。",
+            f"文件已损坏，或不是 {program} 文件。请用 {program} 或 WPS 打开，另存为 {suffix}。",
         ) from error

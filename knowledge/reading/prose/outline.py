@@ -32,7 +32,7 @@ _LEAD_IN = -1
 
 
 def without_contents(blocks: list[Block]) -> list[Block]:
-    """Drop each run of lines that give later lines' page numbers. A menu has dots and numbers too."""
+    """Drop the lines that give later lines' page numbers. A menu has dots and numbers too."""
     places = {"".join(block.text.split()): at for at, block in enumerate(blocks)}
     entries = {
         at

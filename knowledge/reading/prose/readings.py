@@ -24,9 +24,9 @@ def readings_of(document: Document, path: Path, layout: str) -> list[Reading]:
     for above, block in placed(body):
         lines = [block.text]
         if block.rows:
-            name = " / ".join(above) or title
+            name = (" ".join(above) or title).replace("/", "／")  # a source is still a path
             count = f" ({names[name] + 1})" if name in names else ""
-            table, lines, subject = read_grid(block.rows, f"{path}, table {name}{count}")
+            table, lines, subject = read_grid(block.rows, f"{path}, {name}{count}")
             if table:
                 tables.append(table)
                 names[name] += 1
@@ -42,15 +42,17 @@ def readings_of(document: Document, path: Path, layout: str) -> list[Reading]:
             prose.facts.append(sentence)
     readings = [prose, *tables] if prose.facts else tables
     if body and all(block.level is not None for block in body):
-        raise InputError(
-            f"{path}: it has nothing but headings; write the text under them",
-            chinese=f"{path}：只有标题，没有正文。请在标题下写上内容。",
+        raise InputError.at(
+            path,
+            "it has nothing but headings; write the text under them",
+            "只有标题，没有正文。请在标题下写上内容。",
         )
     if not readings:
         unread = f", apart from {', '.join(left_out)}" if left_out else ""
-        raise InputError(
-            f"{path}: it is empty{unread}; type its text in, or remove the file",
-            chinese=f"{path}：没有可读的文字（图片和隐藏的内容不会读取）。请写入文字，或移走这个文件。",
+        raise InputError.at(
+            path,
+            f"it is empty{unread}; type its text in, or remove the file",
+            "没有可读的文字（图片和隐藏的内容不会读取）。请写入文字，或移走这个文件。",
         )
     readings[0].skipped += [f"{what} ({n:,})" if n > 1 else what for what, n in left_out.items()]
     return readings

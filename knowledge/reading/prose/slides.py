@@ -1,9 +1,12 @@
 """A PowerPoint file's slides: each one's title, text and tables, in its reading order."""
 
+import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from zipfile import ZipFile
 
 import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER
@@ -18,13 +21,15 @@ from knowledge.reading.prose.symbols import with_symbols
 
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.VERTICAL_TITLE)
 _RUNNING = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER)
+_STRICT = re.compile(rb"http://purl.oclc.org/ooxml/(\w+)/")
+_TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _TRUE = ("1", "true")
 _MARKERS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
 def slides_document(path: Path) -> Document:
     with office_archive(path, "PowerPoint") as archive:
-        deck = pptx.Presentation(archive.fp)
+        deck = pptx.Presentation(_transitional(archive))
         document = Document()
         reader = _Reader(deck.slide_width, deck.slide_height, document.left_out)
         for number, slide in enumerate(deck.slides, start=1):
@@ -38,19 +43,31 @@ def slides_document(path: Path) -> Document:
         return document
 
 
+def _transitional(archive: ZipFile) -> IO[bytes] | None:
+    """python-pptx does not know the namespaces of Strict files."""
+    if not _STRICT.search(archive.read("_rels/.rels")):
+        return archive.fp
+    with ZipFile(rewritten := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, _STRICT.sub(_TRANSITIONAL, archive.read(name)))
+    return rewritten
+
+
 class _Reader:
     def __init__(self, width: int | None, height: int | None, left_out: Counter[str]) -> None:
         self._width, self._height, self._left_out = width, height, left_out
 
     def slide_blocks(self, slide: Any, is_first: bool) -> list[Block]:
-        title, body = [], []
+        title: list[Block] = []
+        body: list[Block] = []
+        is_cover = False
         for shape in self._shown(slide.shapes):
             role = shape.placeholder_format.type if shape.is_placeholder else None
             if role in _RUNNING:
                 self._left_out[blocks.RUNNING] += 1
             elif role in _TITLES and shape.has_text_frame:
                 title += self._text(shape.element)
-                is_first &= role == PP_PLACEHOLDER.CENTER_TITLE
+                is_cover = role == PP_PLACEHOLDER.CENTER_TITLE
             elif shape.has_text_frame:
                 body += self._text(shape.element)
             elif getattr(shape, "has_table", False):
@@ -60,9 +77,8 @@ class _Reader:
         # Many slides have a plain text box for a title.
         if not title and len(body) > 1 and blocks.is_label(body[0].text):
             title = [body.pop(0)]
-            is_first = False
         heading = " ".join(block.text for block in title)
-        return [Block(heading, TITLE if is_first and heading else 1), *body]
+        return [Block(heading, TITLE if is_first and (is_cover or not body) else 1), *body]
 
     def _shown(self, shapes: Iterable[Any], is_grouped: bool = False) -> Iterator[Any]:
         for shape in shapes:
@@ -95,7 +111,7 @@ class _Reader:
 
     def _text(self, holder: Element) -> list[Block]:
         """python-pptx gives neither a paragraph's number nor a run's baseline; the XML does."""
-        found = []
+        found: list[Block] = []
         counts: dict[int, int] = {}
         for paragraph in holder.iterfind("{*}txBody/{*}p"):
             if not (text := "".join(map(self._run, paragraph)).strip()):
@@ -112,6 +128,8 @@ class _Reader:
                 text = numbered(form.format(numeral(counts[depth], style)), text)
             is_item = depth or number is not None or paragraph.find("*/{*}buChar") is not None
             indent = LISTED + depth if is_item else None
+            if depth and found and found[-1].indent is None:
+                found[-1] = found[-1]._replace(indent=LISTED)  # its bullet comes from the layout
             found += (Block(line, indent=indent) for line in text.splitlines())
         return found
 

@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import docx
@@ -147,14 +148,19 @@ def scanned(path):
         ("a.docx", lambda path: zipfile.ZipFile(path, "w").close(), "damaged"),
         ("a.docx", lambda path: path.write_bytes(b"\xd0\xcf\x11\xe0" + bytes(99)), "encrypted"),
         ("a.docx", lambda path: docx.Document().save(path), "empty"),
+        ("a.pptx", lambda path: path.write_bytes(save_docx(path).read_bytes()), "damaged"),
+        ("a.pptx", lambda path: path.write_bytes(b"\xd0\xcf\x11\xe0" + bytes(99)), "old .ppt"),
+        ("a.html", lambda path: path.write_text("<img src=a.png>"), "empty, apart from pictures"),
+        ("a.html", lambda path: path.write_text("<div>" * 3000 + "a"), "nested too deeply"),
         ("a.md", lambda path: path.write_text("# a\n## b"), "nothing but headings"),
     ],
 )
 def test_an_unusable_document_is_named_with_its_cause(tmp_path, name, make, cause):
     save_md(tmp_path / "good.md")
     make(tmp_path / name)
-    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+    with pytest.raises(InputError, match=f"{name}: .*{cause}") as refusal:
         read_facts(tmp_path)
+    assert re.search(f"{name}：.*请", refusal.value.chinese)
 
 
 def test_a_word_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
@@ -193,6 +199,7 @@ def test_documents_with_one_title_stay_apart(tmp_path):
         ["他拍了《你好吗？我很好！》。", "票价3.5元！"],
         ["她说：“走吧。”", "大家（都累了。真的）就走了。[1]", "见 http://a.b/?c=1 。"],
         ["Dr. Wu opened it in May.", "It closed."],
+        ["100. 禁止吸烟。"],
     ],
 )
 def test_where_a_sentence_ends(sentences):
@@ -214,7 +221,7 @@ def test_sentences_keep_every_letter_as_it_was_written(text):
     st.lists(
         st.sampled_from([*'茶1。，,\t"#|-[{ \n\r\0：', "名称", "一、", "问题", "答案"]), max_size=25
     ),
-    st.sampled_from([".txt", ".md", ".csv", ".json"]),
+    st.sampled_from([".txt", ".md", ".html", ".csv", ".json"]),
 )
 def test_any_text_gives_whole_facts_or_a_refusal_that_names_the_file(
     tmp_path_factory, parts, suffix

@@ -4,7 +4,7 @@ pdfplumber finds tables too, but parses in Python, many times slower than PDFium
 """
 
 import threading
-from collections import Counter
+from collections import Counter, deque
 from pathlib import Path
 
 import pypdfium2
@@ -25,6 +25,7 @@ from knowledge.reading.prose.pdf.unruled import with_unruled_tables
 MAX_PAGES = 10_000
 _PDFIUM = threading.Lock()
 """PDFium is not safe to call from two threads."""
+_PAGES_HELD = 4
 _LONGEST_STAMP = 20
 """A scanning app writes its name on each page."""
 
@@ -34,9 +35,10 @@ def pdf_document(path: Path) -> Document:
     pages, left_out[RUNNING] = without_furniture(_pages(path, left_out))
     unread = [page.number for page in pages if not _has_text(page)]
     if len(unread) == len(pages):
-        raise InputError(
-            f"{path}: it has no text layer, as if scanned; run it through OCR first",
-            chinese=f"{path}：这像是扫描件，只有图片，没有文字。请先做文字识别（OCR），或改用原来的 Word 文件。",
+        raise InputError.at(
+            path,
+            "it has no text layer, as if scanned; run it through OCR first",
+            "这像是扫描件，只有图片，没有文字。请先做文字识别（OCR），或改用原来的 Word 文件。",
         )
     left_out.update(f"page {number}: no text layer" for number in unread)
     lines = [line for page in pages for line in in_reading_order(page.lines)]
@@ -56,26 +58,35 @@ def _pages(path: Path, left_out: Counter[str]) -> list[Page]:
         with _PDFIUM, pypdfium2.PdfDocument(data) as document:
             document.init_forms()
             if len(document) > MAX_PAGES:
-                raise InputError(
-                    f"{path}: more than the limit of {MAX_PAGES:,} pages; split it",
-                    chinese=f"{path}：超过了 {MAX_PAGES:,} 页的上限。请拆成几个文件。",
+                raise InputError.at(
+                    path,
+                    f"more than the limit of {MAX_PAGES:,} pages; split it",
+                    f"超过了 {MAX_PAGES:,} 页的上限。请拆成几个文件。",
                 )
             left_out["attached files"] += document.count_attachments()
-            return [_page(page, number, left_out) for number, page in enumerate(document, start=1)]
+            pages, held = [], deque[pypdfium2.PdfPage]()
+            for number, page in enumerate(document, start=1):
+                pages.append(_page(page, number, left_out))
+                # PDFium forgets a font, and measures its glyphs again, once no open page uses it.
+                held.append(page)
+                if len(held) > _PAGES_HELD:
+                    held.popleft().close()
+            return pages
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise InputError(
-                f"{path}: it is encrypted; save a copy without the password",
-                chinese=f"{path}：文件有密码。请另存一份不带密码的。",
+            raise InputError.at(
+                path,
+                "it is encrypted; save a copy without the password",
+                "文件有密码。请另存一份不带密码的。",
             ) from error
-        raise InputError(
-            f"{path}: it is damaged, or is no PDF; export it again",
-            chinese=f"{path}：文件已损坏，或不是 PDF。请重新导出或下载。",
+        raise InputError.at(
+            path,
+            "it is damaged, or is no PDF; export it again",
+            "文件已损坏，或不是 PDF。请重新导出或下载。",
         ) from error
 
 
 def _page(page: pypdfium2.PdfPage, number: int, left_out: Counter[str]) -> Page:
     layer = Layer(page, left_out)
-    page.close()
     pieces = with_tables(layer.pieces, layer.across, layer.down)
     return Page(number, layer.top, layer.bottom, lines_of(pieces, number), layer.is_picture)

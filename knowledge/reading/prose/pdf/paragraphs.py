@@ -21,7 +21,7 @@ def blocks_of(lines: list[Line]) -> Iterator[Block]:
     for line in lines:
         rows = line.pieces[0].rows
         sizes[line.size] += len(line.text) + sum(len(cell) for row in rows for cell in row)
-    prose = Counter({size: 0 for size in sizes})
+    prose = Counter(dict.fromkeys(sizes, 0))
     for line in lines:
         prose[line.size] += len(line.text) * ("。" in line.text)
     body = max(sizes.most_common(1)[0][0], prose.most_common(1)[0][0] if prose.total() else 0)

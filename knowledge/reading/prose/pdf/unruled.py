@@ -8,6 +8,7 @@ from typing import NamedTuple
 from knowledge.reading.prose.blocks import ENDED
 from knowledge.reading.prose.pdf.geometry import Line, Piece
 from knowledge.reading.prose.pdf.lines import cell_text
+from knowledge.reading.prose.plain import joined
 
 _WIDEST_GAP = 4.5
 """Between two rows, in characters."""
