@@ -1,10 +1,10 @@
 """A PDF's text and tables, in the order in which they are read.
 
-pdfplumber finds tables too, but parses in Python, many times slower than PDFium.
+pdfplumber finds tables too, but parses in Python, and takes several times as long as all of this.
 """
 
 import threading
-from collections import Counter, deque
+from collections import Counter
 from pathlib import Path
 
 import pypdfium2
@@ -25,7 +25,6 @@ from knowledge.reading.prose.pdf.unruled import with_unruled_tables
 MAX_PAGES = 10_000
 _PDFIUM = threading.Lock()
 """PDFium is not safe to call from two threads."""
-_PAGES_HELD = 4
 _LONGEST_STAMP = 20
 """A scanning app writes its name on each page."""
 
@@ -64,14 +63,7 @@ def _pages(path: Path, left_out: Counter[str]) -> list[Page]:
                     f"超过了 {MAX_PAGES:,} 页的上限。请拆成几个文件。",
                 )
             left_out["attached files"] += document.count_attachments()
-            pages, held = [], deque[pypdfium2.PdfPage]()
-            for number, page in enumerate(document, start=1):
-                pages.append(_page(page, number, left_out))
-                # PDFium forgets a font, and measures its glyphs again, once no open page uses it.
-                held.append(page)
-                if len(held) > _PAGES_HELD:
-                    held.popleft().close()
-            return pages
+            return [_page(page, number, left_out) for number, page in enumerate(document, start=1)]
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise InputError.at(
@@ -88,5 +80,6 @@ def _pages(path: Path, left_out: Counter[str]) -> list[Page]:
 
 def _page(page: pypdfium2.PdfPage, number: int, left_out: Counter[str]) -> Page:
     layer = Layer(page, left_out)
+    page.close()
     pieces = with_tables(layer.pieces, layer.across, layer.down)
     return Page(number, layer.top, layer.bottom, lines_of(pieces, number), layer.is_picture)
