@@ -16,6 +16,8 @@ _UNPARSED_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 _UNPARSED_STRIKE = re.compile(r"~~([^~\n]+)~~")
 # And it takes the signs in 30*40*50厘米 for emphasis.
 _TIMES = re.compile(r"(?<=[0-9A-Za-z米])\*(?=\d)")
+# A footnote would pass for the definition of a link, and vanish.
+_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]+\]:? *")
 _DEEPEST = 200
 
 
@@ -25,7 +27,7 @@ def markdown_document(text: str, path: Path) -> Document:
         text = text[front.end() :]
         titles = re.findall(r"^title:(.+)", front[1], re.MULTILINE)
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": _DEEPEST})
-    marked = _TIMES.sub("\ufdd0", _UNSPACED_HEADING.sub(r"\1 ", text))
+    marked = _TIMES.sub("\ufdd0", _UNSPACED_HEADING.sub(r"\1 ", _FOOTNOTE_MARK.sub("", text)))
     html = parser.enable(["table", "strikethrough"]).render(marked)
     html = _UNPARSED_STRIKE.sub(r"<s>\1</s>", _UNPARSED_BOLD.sub(r"\1", html))
     document = html_document(html.replace("\ufdd0", "*"), path, fullness_test(text.splitlines()))

@@ -84,7 +84,8 @@ def placed(blocks: list[Block]) -> Iterator[tuple[list[str], Block]]:
         names = is_label(block.text)
         introduces = block.text.endswith(COLONS)
         has_members = following.level is None and (
-            next_indent > indent or (bool(following.rows) and (names or introduces))
+            next_indent > indent
+            or (bool(following.rows) and block.indent is None and (names or introduces))
         )
         if has_members and (indent != _LEAD_IN or names or introduces):
             sentences = split_sentences(block.text) or [block.text]

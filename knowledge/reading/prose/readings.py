@@ -19,16 +19,17 @@ def readings_of(document: Document, path: Path, layout: str) -> list[Reading]:
     left_out = document.left_out + Counter({CONTENTS: len(blocks) - len(kept)})
     title, body = titled(kept)
     title = title or path.stem
-    prose, tables = Reading(str(path), layout), []
+    prose = Reading(str(path), layout)
+    tables: list[Reading] = []
     names: Counter[str] = Counter()
     for above, block in placed(body):
         lines = [block.text]
         if block.rows:
             name = (" ".join(above) or title).replace("/", "／")  # a source is still a path
             count = f" ({names[name] + 1})" if name in names else ""
-            table, lines, subject = read_grid(block.rows, f"{path}, {name}{count}")
-            if table:
-                tables.append(table)
+            found, lines, subject = read_grid(block.rows, f"{path}, {name}{count}")
+            if found:
+                tables += found
                 names[name] += 1
             if subject and subject not in (title, *above):
                 above = [*above, subject]

@@ -92,12 +92,28 @@ def _are_columns(left: list[Piece], right: list[Piece]) -> bool:
     has_figures = 2 * sum(p.text.lstrip("¥￥$")[:1].isdigit() and not _is_long(p) for p in right)
     if is_drawn_apart and has_figures <= len(right):
         return True
-    stops = sum("。" in p.text or p.text.endswith(("；", ".", "！")) for p in left)
     labelled = sum("：" in piece.text[:-1] for piece in left)
-    is_prose = 3 * len(long) >= len(left) and 8 * stops >= len(left)
-    return (is_prose and any(map(_is_long, right))) or (
-        2 * labelled > len(left) > 3 and any("：" in piece.text for piece in right)
-    )
+    if 2 * labelled > len(left) > 3 and any("：" in piece.text for piece in right):
+        return True
+    if 3 * len(long) >= len(left) and 8 * _stops(left) >= len(left):
+        return any(map(_is_long, right)) or 3 * _stops(right) >= len(right)
+    return _stops(right) > 0 and depth > 0.7 * len(beside) and _wraps_past(right, left)
+
+
+def _stops(pieces: list[Piece]) -> int:
+    return sum("。" in piece.text or piece.text.endswith(("；", ".", "！")) for piece in pieces)
+
+
+def _wraps_past(right: list[Piece], left: list[Piece]) -> bool:
+    """Whether sentences run on beside new lines on the left, as a table's cell would not."""
+    margin = max(piece.right for piece in right)
+    short = {round(piece.y) for piece in left if not _is_long(piece) or piece.text[-1].isdigit()}
+    wraps = [
+        round(below.y) in short and round(above.y) in short
+        for above, below in pairwise(right)
+        if _is_long(above) and margin - above.right < 2 * above.size and not _stops([above])
+    ]
+    return len(wraps) > 1 and all(wraps)
 
 
 def _is_long(piece: Piece) -> bool:

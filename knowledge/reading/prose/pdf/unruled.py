@@ -66,9 +66,10 @@ def _extent(lines: list[Line], start: int) -> tuple[int, list[Span]]:
             break
         if len(line.pieces) > 1:
             # After a caption or a gap, a line with no figures is the next table's header.
-            is_apart = gap is not None and (at - last > 1 or gap > 1.4 * pitch > 0)
+            is_captioned = at - last > 1 and len(line.pieces) >= len(spans)
+            is_apart = gap is not None and (is_captioned or gap > 1.4 * pitch > 0)
             has_figures = [any(map(str.isdigit, own.text)) for own in (lines[last], line)]
-            if is_apart and has_figures == [True, False] and len(line.pieces) >= len(spans):
+            if is_apart and has_figures == [True, False]:
                 break
             last, found, pitch = at, wider, max(pitch, gap or 0)
         elif line.pieces[0].right < spans[0].left:

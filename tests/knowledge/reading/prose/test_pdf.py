@@ -1,3 +1,5 @@
+from itertools import zip_longest
+
 import pytest
 from PIL import Image
 from reportlab.lib.styles import ParagraphStyle
@@ -80,6 +82,21 @@ def test_columns_are_read_down(canvas, path, is_drawn_across, offset):
     canvas.save()
     sentences = "".join(LEFT + RIGHT).replace("。", "。 ").split()
     assert said(path) == [wide, *sentences, wide]
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (LEFT, ["禁止吸烟。", "周一休息。"]),
+        (["时间", "平日 9:00", "周末 8:00", "节日 7:00"], RIGHT),
+    ],
+)
+def test_a_column_of_short_lines_stays_apart_from_running_text(canvas, path, left, right):
+    for at, (first, second) in enumerate(zip_longest(left, right, fillvalue="")):
+        write(canvas, [first], y=700 - 16 * at)
+        write(canvas, [second], 260, 700 - 16 * at)
+    canvas.save()
+    assert "".join(fact.object for fact in read_file(path)[0].facts) == "".join(left + right)
 
 
 @pytest.mark.parametrize("last", ["1", "300"])
