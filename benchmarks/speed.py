@@ -160,6 +160,7 @@ def graphs() -> None:
 
 def documents() -> None:
     _module("benchmarks.indexing")
+    _module("benchmarks.document_formats")
 
 
 def _module(*arguments: str) -> None:

@@ -29,6 +29,8 @@ _HIDING_STYLE = re.compile(
     r"|opacity\s*:\s*0(?![.\d]*[1-9])|(?:left|text-indent)\s*:\s*-\d{4})",
     re.IGNORECASE,
 )
+_SET_APART = re.compile(r"display\s*:\s*(?:inline-)?(?:block|flex|grid|table)|float\s*:\s*[lr]")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SOURCE_BREAK = re.compile(r"(?<=[^\x00-\x7f])[ \t]*\n\s*(?=[^\x00-\x7f])")
 _LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _MOST_COLUMNS = 1000  # as in browsers
@@ -46,7 +48,7 @@ def html_document(
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    root = etree.fromstring(styled.encode(), parser)
+    root = etree.fromstring(_CONTROL.sub("", styled).encode(), parser)
     reader = _Reader(path, is_full)
     try:
         found = reader.blocks_in(root)
@@ -109,7 +111,10 @@ class _Reader:
             yield Block()
             yield from self._blocks(element)
         else:
-            yield from self._content(element)
+            # Boxes side by side are apart even with no space between their tags.
+            outer = element.getparent().get("style", "")
+            is_box = _SET_APART.search(element.get("style", "")) or "flex" in outer
+            yield from (" " * bool(is_box), *self._content(element), " " * bool(is_box))
 
     def _is_shown(self, element: Element) -> bool:
         tag, style = element.tag, element.get("style", "")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from knowledge.documents.sentences import split_sentences
 from knowledge.reading.prose.blocks import (
@@ -22,7 +22,7 @@ _NUMBERING = (
     re.compile(rf"第[一二三四五六七八九十百\d]+节|{COUNT}[、.．]|【.+】$"),
     re.compile(rf"[（(]{COUNT}[）)]|\d\d?(?:\.\d\d?)+ +\D|\d\d?[、.．] *\D"),
 )
-CONTENTS_ENTRY = re.compile(r"(.{1,80}?)[\s.…·．]*[\s.…·．][-—]?\d{1,4}[-—]?")
+_CONTENTS_ENTRY = re.compile(r"(.{1,80}?)[\s.…·．]++(\d{1,4})")
 _CONTENTS_HEADING = re.compile(r"目\s*[录錄次]|(?:table of )?contents", re.IGNORECASE)
 _BARE_HEADING = re.compile(r"[^\W\d]{2,10}")
 _QUESTION = re.compile(r"[^。！“\[]{2,36}[？?]|(?:问题?|[Qq])\d*[：:][^。！]{2,60}")
@@ -34,18 +34,19 @@ _LEAD_IN = -1
 def without_contents(blocks: list[Block]) -> list[Block]:
     """Drop the lines that give later lines' page numbers. A menu has dots and numbers too."""
     places = {"".join(block.text.split()): at for at, block in enumerate(blocks)}
-    entries = {
-        at
-        for at, block in enumerate(blocks)
-        if block.text[-1:].isdigit()
-        and (entry := CONTENTS_ENTRY.fullmatch(block.text))
-        and places.get("".join(entry[1].split()), at) > at
-    }
     names = {at for at, block in enumerate(blocks) if _CONTENTS_HEADING.fullmatch(block.text)}
-    # A price list may describe its items further down, but its prices do not only rise.
-    pages = [int(re.findall(r"\d+", blocks[at].text)[-1]) for at in sorted(entries)]
-    is_contents = names or (len(pages) > 2 and pages == sorted(pages) and pages[0] < 4)
-    dropped = names | entries if is_contents else names
+    entries = [
+        block.text[-1:].isdigit() and _CONTENTS_ENTRY.fullmatch(block.text) for block in blocks
+    ]
+    dropped = set(names)
+    for _, own in groupby(enumerate(entries), lambda numbered: bool(numbered[1])):
+        run = {at: entry for at, entry in own if entry}
+        later = sum(places.get("".join(entry[1].split()), at) > at for at, entry in run.items())
+        # A price list may describe its items further down, but its prices do not rise from 1.
+        pages = [int(entry[2]) for entry in run.values()]
+        counts_up = len(pages) > 2 and pages == sorted(pages) and pages[0] < 4
+        if 2 * later > len(run) and (counts_up or min(run) - 1 in names):
+            dropped.update(run)
     return [block for at, block in enumerate(blocks) if at not in dropped]
 
 

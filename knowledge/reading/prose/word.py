@@ -69,6 +69,7 @@ class _Reader:
         self._document = Document()
         self._left_out = self._document.left_out
         (self._body,) = _parse(archive, main).findall("{*}body")
+        self._has_background = self._body.getparent().find("{*}background") is not None
         self._styles, self._lists = Styles(parts("styles")[0]), Lists(parts("numbering")[0])
         self._notes = {
             (f"{name_of(note)}Reference", attribute(note, "id")): note
@@ -172,7 +173,7 @@ class _Reader:
                 continue
             own = properties(run.find("{*}rPr"))
             look = inherited | self._styles.of(own.get("rStyle"), "rPr") | own
-            is_hidden = is_on(look, "vanish")
+            is_hidden = is_on(look, "vanish") or self._is_white_on_white(run, look)
             attached = len(self._attached)
             text = "".join(self._run_parts(run, inherited))
             if is_hidden or is_on(look, "strike", "dstrike"):
@@ -182,6 +183,15 @@ class _Reader:
                 text = with_symbols(text, look.get("rFonts", ""))
                 parts.append(raised(text) if look.get("vertAlign") == "superscript" else text)
         return "".join(parts)
+
+    def _is_white_on_white(self, run: Element, look: Properties) -> bool:
+        """A table's style, a shape or a page's colour may lie behind it, and then it shows."""
+        if look.get("color", "").upper() != "FFFFFF" or {"shd", "highlight"} & look.keys():
+            return False
+        paragraph = next(run.iterancestors("{*}p"))
+        own = properties(paragraph.find("{*}pPr"))
+        is_shaded = "shd" in self._styles.of(own.get("pStyle"), "pPr") | own
+        return paragraph.getparent() is self._body and not (is_shaded or self._has_background)
 
     def _run_parts(self, run: Element, inherited: Properties) -> Iterator[str]:
         for part in run:

@@ -31,7 +31,7 @@ def attribute(element: Element, name: str = "val") -> str:
 
 def properties(element: Element) -> Properties:
     """Of a `pPr`, an `rPr` or the like. Those from before a tracked change are left out."""
-    found = {}
+    found: Properties = {}
     for child in () if element is None else element:
         name = name_of(child)
         if name == "numPr":

@@ -107,9 +107,9 @@ def _stops(pieces: list[Piece]) -> int:
 def _wraps_past(right: list[Piece], left: list[Piece]) -> bool:
     """Whether sentences run on beside new lines on the left, as a table's cell would not."""
     margin = max(piece.right for piece in right)
-    short = {round(piece.y) for piece in left if not _is_long(piece) or piece.text[-1].isdigit()}
+    short = [piece.y for piece in left if not _is_long(piece) or piece.text[-1].isdigit()]
     wraps = [
-        round(below.y) in short and round(above.y) in short
+        all(any(abs(y - line.y) < line.size / 2 for y in short) for line in (above, below))
         for above, below in pairwise(right)
         if _is_long(above) and margin - above.right < 2 * above.size and not _stops([above])
     ]

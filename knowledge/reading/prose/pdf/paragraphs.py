@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from knowledge.reading.prose.blocks import BULLETS, COLONS, ENDED, LISTED, LONGEST_HEADING, Block
 from knowledge.reading.prose.pdf.geometry import Line
@@ -19,8 +18,8 @@ _LEADER = re.compile(r"[.…·．]{3}\s*\S{1,6}$")
 def blocks_of(lines: list[Line]) -> Iterator[Block]:
     sizes: Counter[float] = Counter()
     for line in lines:
-        rows = line.pieces[0].rows
-        sizes[line.size] += len(line.text) + sum(len(cell) for row in rows for cell in row)
+        cells = (cell for row in line.pieces[0].rows for cell in row)
+        sizes[line.size] += len(line.text) + sum(map(len, cells))
     prose = Counter(dict.fromkeys(sizes, 0))
     for line in lines:
         prose[line.size] += len(line.text) * ("。" in line.text)
@@ -57,8 +56,7 @@ def blocks_of(lines: list[Line]) -> Iterator[Block]:
 
     parts: list[Line] = []
     rows: list[list[str]] = []
-    for line, following in pairwise([*lines, None]):
-        assert line
+    for line, following in zip(lines, [*lines[1:], None], strict=True):
         parts.append(line)
         if line.pieces[0].rows:
             rows = _continued(rows, line.pieces[0].rows)

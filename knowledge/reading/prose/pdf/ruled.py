@@ -23,7 +23,7 @@ def with_tables(pieces: list[Piece], across: list[Rule], down: list[Rule]) -> li
         xs, ys = _edges(own_down, own_across), _edges(own_across, own_down)
         cells = _cells(xs, ys, own_across, own_down)
         contents: dict[Cell, list[Piece]] = defaultdict(list)
-        outside = []
+        outside: list[Piece] = []
         for piece in pieces:
             place = bisect(ys, piece.y) - 1, bisect(xs, (piece.left + piece.right) / 2) - 1
             (contents[cells[place]] if place in cells and not piece.rows else outside).append(piece)

@@ -101,6 +101,19 @@ def test_a_table_of_contents_is_skipped_but_a_menu_is_not(read, contents):
     assert read(text) == ["门票 | 讲解……20", "交通 | 坐船。"]
 
 
+def test_boxes_side_by_side_do_not_join_their_numbers(read):
+    page = "<style>p {display: flex}</style><p><b>绿茶</b><b>9</b><b>12</b><pre>甲\f</pre>"
+    assert read(page, ".html") == ["绿茶 9 12", "甲"]
+
+
+@pytest.mark.parametrize("style", ["color", ";;:}{", "a:b;@x", 'font:"', "*zoom:1"])
+def test_a_faulty_style_refuses_nothing_and_reveals_nothing(read, style):
+    page = f"<style>p {{color: red}} i {{display: none}} a >>> {{{style}</style>"
+    assert read(f"{page}<p style='{style}'>欢迎。<i style='{style}'>底价</i>", ".html") == [
+        "欢迎。"
+    ]
+
+
 def test_spans_and_hidden_rows(read):
     page = (
         "<table><tr><th>名称<th>大杯<th>小杯<tr><td>绿茶<td rowspan=2>9元<td>6元"

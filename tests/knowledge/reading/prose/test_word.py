@@ -69,6 +69,8 @@ def save(folder, *body, levels=(), document=None):
         ('<w:r><w:sym w:font="Other" w:char="F041"/></w:r>', ["限4\ufffd6份。"]),
         (run("\uf0b1", '<w:rFonts w:ascii="Symbol"/>'), ["限4±6份。"]),
         (run("-2", '<w:vertAlign w:val="superscript"/>'), ["限4⁻²6份。"]),
+        (run("9", '<w:color w:val="FFFFFF"/>'), ["限46份。"]),
+        (run("9", '<w:color w:val="FFFFFF"/><w:shd w:fill="000000"/>'), ["限496份。"]),
         (run("9", "<w:strike/>"), ["限46份。"]),
         ("<m:oMath><m:f><m:r><m:t>12</m:t></m:r></m:f></m:oMath>", ["限4［公式］6份。"]),
         (
