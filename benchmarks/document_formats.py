@@ -3,6 +3,7 @@
 Run as `python -m benchmarks.document_formats`. Each line comes from a fresh process.
 """
 
+import io
 import multiprocessing
 import tempfile
 import time
@@ -11,12 +12,11 @@ from itertools import batched
 from pathlib import Path
 from random import Random
 from typing import Annotated
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import typer
 lazy import docx
 lazy import pptx
-lazy from docx.oxml import parse_xml
-lazy from docx.oxml.ns import nsdecls
 lazy from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 lazy from reportlab.pdfbase.pdfmetrics import registerFont
 lazy from reportlab.pdfgen.canvas import Canvas
@@ -69,9 +69,12 @@ def _word(path: Path, lines: list[Line]) -> None:
         body = f"<w:tbl><w:tr>{'</w:tr><w:tr>'.join(rows)}</w:tr></w:tbl>"
     else:
         body = "".join(paragraph(line[0]) for line in lines)
-    document = docx.Document()
-    document.element.body.extend(parse_xml(f"<w:body {nsdecls('w')}>{body}</w:body>"))
-    document.save(str(path))
+    docx.Document().save(blank := io.BytesIO())
+    with ZipFile(blank) as parts, ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        for name in parts.namelist():
+            archive.writestr(
+                name, parts.read(name).replace(b"<w:body>", f"<w:body>{body}".encode())
+            )
 
 
 def _slides(path: Path, lines: list[Line]) -> None:
