@@ -22,7 +22,6 @@ def main() -> None:
     questions = [question for own in selection.training_sets("dbqa") for question in own]
     articles = ["\n".join(article) for article in dict.fromkeys(q.candidates for q in questions)]
     starter, random = Chatbot.load(), Random(0)
-    starter.selector()
     # Each further copy has its characters swapped, so that it adds words as new text would.
     characters = sorted({c for article in articles for c in article if "一" <= c <= "龥"})
     print("MB", "sentences", "read and indexed s", "median s", "slowest s", "peak MB", sep="\t")

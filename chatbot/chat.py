@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import chatbot
-from chatbot.command import KnowledgeOption, ModelOption, printable, run
+from chatbot.command import ContactOption, KnowledgeOption, ModelOption, printable, run
 from chatbot.schema import Reply
 from knowledge import InputError
 
@@ -21,9 +21,10 @@ def chat(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print each reply with its act and facts, as JSON.")
     ] = False,
+    contact: ContactOption = None,
 ) -> None:
     """Chat in the terminal. Through a pipe, each line in gives one line out."""
-    bot = chatbot.Chatbot.load(knowledge=knowledge or None, model=model)
+    bot = chatbot.Chatbot.load(knowledge=knowledge or None, model=model, contact=contact)
     talk, typed, refused = bot.conversation(goal), sys.stdin.isatty(), False
     if typed:
         typer.echo(f"{bot.greeting}（按 Ctrl-C 退出）")

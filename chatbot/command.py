@@ -14,6 +14,9 @@ KnowledgeOption = Annotated[
     list[Path] | None,
     typer.Option(metavar="PATH", help="Facts to use instead of the starter graph. Repeatable."),
 ]
+ContactOption = Annotated[
+    str | None, typer.Option(help="How to reach a person, said after a complaint or 转人工.")
+]
 ModelOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A model to use instead of the shipped one.")
 ]

@@ -103,13 +103,17 @@ def _score_pairs(path: Path, model: Path | None) -> Outcome:
 
 
 def _select(data: str, path: Path | None, model: Path | None) -> Outcome:
+    from chatbot.config import MtcnSettings
     from chatbot.corpora import selection
     from chatbot.metrics import ranking_figures
+    from chatbot.models.parser import Parser
     from chatbot.models.selectors import Selector
 
     questions = selection.test_set(data, path)
-    selector = Selector.load(model or SHIPPED_MODELS)
-    if (data == "race") != (selector.settings.architecture == "m-tcn"):
+    folder = model or SHIPPED_MODELS
+    has_parser = Parser.path_in(folder).is_file() and not Selector.path_in(folder).is_file()
+    selector = Parser.load(folder) if has_parser else Selector.load(folder)
+    if (data == "race") != isinstance(selector.settings, MtcnSettings):
         raise InputError(
             "race takes an M-TCN, which nothing else does and which is not shipped: "
             "train one with --data race, and name its folder with --model"

@@ -16,7 +16,7 @@ _UNITS: dict[str, dict[str, float]] = {
     "yen": {"日元": 1},
     "hong kong dollars": {"港元": 1, "港币": 1},
     "area": {"平方公里": 1e6, "平方千米": 1e6, "公顷": 1e4, "亩": 666.67}
-    | dict.fromkeys(("平方米", "平米", "平方", "平", "㎡", "m2"), 1),
+    | dict.fromkeys(("平方米", "平米", "平方", "平", "㎡", "m2"), 1.0),
     "length": {"公里": 1e3, "千米": 1e3, "km": 1e3, "米": 1, "m": 1}
     | {"厘米": 0.01, "公分": 0.01, "cm": 0.01, "毫米": 0.001, "mm": 0.001},
     MASS: {"吨": 1e6, "公斤": 1e3, "千克": 1e3, "kg": 1e3, "斤": 500, "克": 1, "g": 1},
@@ -113,7 +113,7 @@ def _quantity(match: re.Match[str]) -> Quantity:
         return Quantity(decade + (0 if decade > 99 else 1900 if decade > 20 else 2000), DATE, 9.5)
     if match["last_year"]:
         # Month first, as a spreadsheet set to English writes it, unless that cannot be.
-        month, day = sorted(map(int, match.group("first", "second")), key=lambda part: part > 12)
+        month, day = sorted(map(float, match.group("first", "second")), key=lambda part: part > 12)
         return Quantity(round(int(match["last_year"]) + month / 100 + day / 10_000, 4), DATE)
     if match["year"] or match["bare_month"]:
         month, day = (_number(match[p] or match[f"bare_{p}"] or "0") for p in ("month", "day"))

@@ -10,6 +10,8 @@ _HAN_CHARACTER = re.compile(f"[{HAN}]")
 _LATIN = "A-Za-zÀ-ɏ"
 # A space is real where it parts two Latin words or numbers, which would otherwise fuse.
 _SEGMENTER_SPACE = re.compile(rf"(?<![{_LATIN}0-9]) | (?![{_LATIN}0-9])")
+_RAISABLE = "0123456789+-−()n "
+_RAISE = str.maketrans(_RAISABLE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿ ")
 _TITLE_MARKS = re.compile(r"《([^《》]+)》")
 
 
@@ -60,6 +62,13 @@ def spoken(name: str) -> str:
 def qualifier(name: str) -> str:
     """What tells a name from its namesakes: 画家 for 王明（画家）, else nothing."""
     return _split_qualifier(name)[1]
+
+
+def raised(text: str) -> str:
+    """A superscript as plain text, so that 10³ does not become 103."""
+    if not text.strip(_RAISABLE):
+        return text.translate(_RAISE)
+    return f"^{text}" if text[0].isdigit() else text
 
 
 def unsegment(text: str) -> str:

@@ -97,38 +97,32 @@ class _Answer:
         if self.query.verb is Verb.GET and not self.where and len(self.numbers) > _MOST_UNASKED:
             return doubts.about_whom()
         rows = list(islice(self.rows, _CONSIDERED))
-        found = [fact for row in rows for label in self.labels for fact in row.cell(label)]
-        empty = [label for label in self.labels if all(f.predicate != label for f in found)]
+        verdict = self._verdict(rows)
+        cells = [[fact for label in self.labels for fact in row.cell(label)] for row in rows]
+        facts = list(dict.fromkeys(chain(*cells)))
+        empty = [label for label in self.labels if all(f.predicate != label for f in facts)]
         gap = doubts.not_written(rows, empty, self.world) if empty else ""
-        if not found:
+        if not facts:
             return Plan("unknown", (gap,))
-        names = {row.name for row in rows}
-        if (
-            len(names) == 1
-            and len({tuple(f[1:] for f in row.facts if f in found) for row in rows}) == 1
-        ):
-            found = [fact for fact in found if fact.subject == rows[0].subject]
-        facts = list(dict.fromkeys(found))
-        if len(rows) > 1 and not self.by_name and len(facts) > sentences.MOST_LISTED:
-            return self._list()
-        plan = sentences.stating("answer", facts, self.world, self._verdict(rows), gap)
-        if (
-            len({fact.subject for fact in facts}) == 1 < len({row.subject for row in rows})
-            and len(names) == 1
-            and len(found) < len(rows) * len(self.labels)
-        ):
+        stories = {(row.name, *(f[1:] for f in own)) for row, own in zip(rows, cells, strict=True)}
+        if len(stories) == 1 < len({row.subject for row in rows}):
+            plan = sentences.stating("answer", cells[0], self.world, verdict, gap)
             return sentences.for_all_namesakes(plan, rows[0], self.world)
-        return plan
+        if len(rows) > 1 and len(facts) > sentences.MOST_LISTED:
+            return self._listing(rows, f"{self.scope}有" * (not self.by_name))
+        return sentences.stating("answer", facts, self.world, verdict, gap)
 
     def _verdict(self, rows: Sequence[Row]) -> list[str]:
+        """On what the user supposes. A false premise joins what is to be stated."""
         claims = [each for each in self.query.where if each.role is Role.CLAIMED]
-        labels = [c.label if isinstance(c, Bound) else c.term.label for c in claims]
-        if len(rows) > 1 or len(claims) != 1 or not rows[0].cell(labels[0]):
+        if len(rows) > 1 or len(claims) != 1 or not rows[0].cell(label := claims[0].label):
             return []
-        if labels[0] not in self.labels or self.table.columns[labels[0]].type is Type.YES_OR_NO:
+        if self.table.columns[label].type is Type.YES_OR_NO:
             return []
-        holds = self.numbers[0] in meeting(claims[0], self.table, self.world.store)
-        return ["是的，" if holds else "不是，"]
+        if self.numbers[0] in meeting(claims[0], self.table, self.world.store):
+            return ["是的，"] * (label in self.labels)
+        self.labels = list(dict.fromkeys([label, *self.labels]))
+        return ["不是，"]
 
     def _about(self) -> Plan:
         if len(self.numbers) > 1 and not self.by_name:

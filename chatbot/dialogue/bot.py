@@ -68,7 +68,8 @@ class Chatbot:
             raise InputError(f"{folder} is not a model folder: it has no generator.safetensors")
         if unused := [kind for kind in _UNUSED if kind in held]:
             _say_once(
-                f"{folder}: the chat does not use its {' or '.join(unused)}. The parser does that job; train one with `chatbot train --data talks`."
+                f"{folder}: the chat does not use its {' or '.join(unused)}. "
+                "The parser does that job; train one with `chatbot train --data talks`."
             )
         store = Store(read_facts(STARTER_GRAPH if knowledge is None else knowledge))
         name = name or DEFAULT_NAME

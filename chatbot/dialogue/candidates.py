@@ -4,7 +4,7 @@ What earlier turns contribute is read from their text. So a turn takes one pass 
 however long its history, and whether or not this process has seen that history before.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
@@ -142,12 +142,9 @@ class Candidates:
         return holders[0] if len(holders) == 1 else 0
 
     def _rows(self, option: Option) -> Iterator[tuple[Table, Row]]:
-        for table in self._world.store.tables if isinstance(option.meaning, Term) else ():
-            rows = (
-                rows_of(option.meaning, table, self._world.store)
-                if option.shown.part is Part.NAME
-                else ()
-            )
+        assert isinstance(option.meaning, Term)
+        for table in self._world.store.tables:
+            rows = rows_of(option.meaning, table, self._world.store)
             yield from ((table, table.rows[row]) for row in islice(rows, 3))
 
     def _topics(self, terms: list[Option]) -> Iterator[tuple[int, Option]]:
@@ -160,7 +157,8 @@ class Candidates:
 
     def _hops(self, terms: list[Option]) -> Iterator[Option]:
         """What a cell of the topic leads to: the rows that it names, and others with its value."""
-        store, message, cells = self._world.store, set(fold(self.message)), {}
+        store, message = self._world.store, set(fold(self.message))
+        cells: dict[tuple[str, str], tuple[Option, Row]] = {}
         for _, option in islice(self._topics(terms), 2):
             for _, row in islice(self._rows(option), 1):
                 for fact in row.facts:
@@ -236,8 +234,8 @@ class Candidates:
             word = fold(label).partition("(")[0] or label
             clues = Clues(
                 int(5 * near.get(label, 0)),
-                _first(self._messages, lambda text, word=word: word in fold(text)),
-                _first(self._replies, lambda text, word=word: word in fold(text)),
+                _first(word in fold(text) for text in self._messages),
+                _first(word in fold(text) for text in self._replies),
                 self._reading(word),
                 5 if column is table.names else rank,
                 list(Type).index(column.type) + 7,
@@ -278,15 +276,19 @@ class Candidates:
         for reading in self._readings:
             chosen += passages.closest(reading.partition("”")[0], places)[:1]
         shelf = passages.shelf
-        document = (
-            shelf.document_at(at_hand) if at_hand is not None and at_hand < len(shelf) else ()
-        )
+        document, section = range(0), list[int]()
+        if at_hand is not None and at_hand < len(shelf):
+            document, heading = shelf.document_at(at_hand), shelf.sentences[at_hand].heading
+            section = [
+                at for at in places if at in document and shelf.sentences[at].heading == heading
+            ]
+            chosen += [at for at in closest if at in section][:2]
 
         def option(place: int) -> Option:
             is_sentence = place < len(shelf)
             clues = Clues(
-                heard=int(place in document),
-                said=_first(self._quoted, lambda quoted: place in quoted),
+                heard=(place in document) + (place in section),
+                said=_first(place in quoted for quoted in self._quoted),
                 listed=self._reading(passages.gist(place)),
                 order=int(is_sentence and place == shelf.document_at(place).start),
                 other=int(not is_sentence),
@@ -331,15 +333,15 @@ def _listed(said: dict[Term, Said], reply: str) -> list[Term]:
     return names
 
 
-def _first[T](latest_first: Sequence[T], test: Callable[[T], bool]) -> int:
+def _first(latest_first: Iterable[bool]) -> int:
     """How many turns ago, from 1, or 0 for never."""
-    return next((min(age, _OLDEST) for age, own in enumerate(latest_first, 1) if test(own)), 0)
+    return next((min(age, _OLDEST) for age, holds in enumerate(latest_first, 1) if holds), 0)
 
 
 def _age(turns: Sequence[dict[Term, Said]], term: Term, sure: Closeness) -> int:
     """As `_first`, but beyond `_OLDEST` for a term that was only partly said."""
-    whole = _first(turns, lambda said: term in said and said[term].closeness >= sure)
-    partly = _first(turns, lambda said: term in said)
+    whole = _first(term in said and said[term].closeness >= sure for said in turns)
+    partly = _first(term in said for said in turns)
     return whole if whole == partly else _OLDEST + partly
 
 

@@ -96,10 +96,10 @@ def itemised(
     order = sorted(several, key=_place)
     found = []
     for at in range(len(several) or 1):
-        own, rows = [], None
+        own, rows = list[Condition](), None
         for group in groups:
             paired = len(group) == len(several) and min(map(_place, group + several)) >= 0
-            paired = paired and all(_label(each) in table.naming for each in group + several)
+            paired = paired and all(each.label in table.naming for each in group + several)
             if group is several or paired:
                 group = [sorted(group, key=_place)[at] if paired else order[at]]
             fitting = set[int]().union(*(meeting(each, table, store) for each in group))
@@ -110,10 +110,6 @@ def itemised(
 
 def _place(condition: Condition) -> int:
     return condition.at if isinstance(condition, Match) else -1
-
-
-def _label(condition: Condition) -> str:
-    return condition.term.label if isinstance(condition, Match) else condition.label
 
 
 def on_scale(found: Found, column: Column) -> tuple[float, float] | None:

@@ -1,4 +1,4 @@
-"""Finding stored strings in a text, whole or in part, at a cost that their number hardly affects."""
+"""Finding stored strings in a text, whole or in part, however many there are."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""From a message to its queries: gather the candidates, have the parser score them, and assemble."""
+"""From a message to its queries: the parser scores its candidates, and the best are assembled."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from chatbot.dialogue.candidates import Candidates, Guesses, Number, Option, term_text
-from chatbot.dialogue.execute import on_scale, rows_of
+from chatbot.dialogue.execute import on_scale, rows_of, select
 from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, Term, Verb
 from chatbot.dialogue.world import World
@@ -19,6 +19,7 @@ from knowledge.table import Table
 
 _GUESSED = 4
 _RIVALS = 2
+_CERTAIN = 0.97
 _WORTH_OFFERING = 0.15
 _TERM_ROLES = [Role.IS, Role.IS_NOT, Role.ALSO, Role.CLAIMED]
 _ALIKE = (Verb.GET, Verb.LIST, Verb.COUNT, Verb.PICK, Verb.ANOTHER, Verb.ABOUT)
@@ -128,16 +129,14 @@ class _Question:
             return [Query(verb, passage=place, confidence=min(confidence, chance))]
         if not verb.reads_a_table and verb is not Verb.MORE:
             return [Query(verb, confidence=confidence)]
-        weighed = self._of(Part.NAME, Part.VALUE, Part.NUMBER)
-        weighed += self._of(Part.COLUMN) if verb.needs_a_column else []
-        confidence *= prod(
-            self._chances[at] if at in chosen else 1 - self._chances[at] for at in weighed
-        )
         meanings = (self._options[at].meaning for at in sorted(chosen))
         columns, queries = [label for label in meanings if isinstance(label, str)], list[Query]()
         if verb is Verb.MORE and not chosen:
             return [Query(verb)]
         while table := self._table(chosen, columns):
+            confidence = min(
+                confidence, self._chance_of(verb) * self._sureness(verb, chosen, table)
+            )
             own = tuple(label for label in columns if label in table.columns)
             where = tuple(self._conditions(chosen, table))
             queries.append(Query(verb, table, own, where, confidence=confidence))
@@ -145,6 +144,24 @@ class _Question:
             if not (own and columns and verb is Verb.GET):
                 break
         return queries or [Query(Verb.NONE)]
+
+    def _sureness(self, verb: Verb, chosen: list[int], table: Table) -> float:
+        """That each option was rightly taken or left, where that bears on the answer."""
+
+        def rows(places: list[int]) -> list[int]:
+            return select(list(self._conditions(places, table)), table, self._world.store)
+
+        def chance(at: int) -> float:
+            return self._chances[at] if at in chosen else 1 - self._chances[at]
+
+        doubted = [
+            at for at in self._of(Part.NAME, Part.VALUE, Part.NUMBER) if chance(at) < _CERTAIN
+        ]
+        found = rows(chosen) if doubted else []
+        weighed = [at for at in doubted if set(rows(list(set(chosen) ^ {at}))) != set(found)]
+        # One of the columns must be right. To state a second does little harm.
+        columns = [at for at in self._of(Part.COLUMN) if verb.needs_a_column][:1]
+        return prod(map(chance, weighed + columns))
 
     def _table(self, chosen: list[int], columns: list[str]) -> Table | None:
         """The one that has most of what was chosen, and of those the likeliest."""
@@ -192,7 +209,8 @@ class _Question:
             # A bound that no column can take must still rule rows out, and not be forgotten.
             label, reach = ("", (0.0, 0.0)) if target is None else scaled[target]
             bounds.append(Bound(label, role, *reach, number.text))
-        yield from (*matches.values(), *bounds)
+        yield from matches.values()
+        yield from bounds
 
 
 def _without_implied(matches: dict[int, Match], table: Table, world: World) -> dict[int, Match]:

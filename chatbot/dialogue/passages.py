@@ -51,10 +51,12 @@ class Passages:
         return "：".join(filter(None, [lead, sentence.heading, sentence.object]))
 
     def facts(self, place: int) -> Sequence[Fact]:
-        """A sentence that ends in a colon brings its list."""
+        """A sentence that ends in a colon brings its list, and a bare item brings the others."""
         shelf = self.shelf
         if place >= len(shelf):
             return self._answers[place - len(shelf)]
+        if items := self._bare_items(place):
+            return items
         end = min(place + 1 + _LIST_ITEMS, shelf.document_at(place).stop)
         first, *following = shelf.sentences[place:end]
         quoted = [first]
@@ -68,10 +70,21 @@ class Passages:
             quoted.append(sentence)
         return quoted
 
+    def _bare_items(self, place: int) -> Sequence[Fact]:
+        """The lines under a heading such as 不能退的商品, if each only names something."""
+        sentences, document = self.shelf.sentences, self.shelf.document_at(place)
+        near = range(
+            max(place - _LIST_ITEMS, document.start), min(place + _LIST_ITEMS + 1, document.stop)
+        )
+        heading = sentences[place].heading
+        own = [sentences[at] for at in near if heading and sentences[at].heading == heading]
+        are_bare = all(len(s.object) <= _LEAD and s.object.isalnum() for s in own)
+        return own if are_bare and len(own) <= _LIST_ITEMS else ()
+
     def gist(self, place: int) -> str:
         """Enough to tell a user which one is meant."""
         subject, _, text = self.facts(place)[0]
-        return subject if place >= len(self.shelf) else text[:_LEAD]
+        return subject if place >= len(self.shelf) else text[:_LEAD].rstrip("。，")
 
     def quotation(self, place: int) -> str:
         facts = self.facts(place)

@@ -107,6 +107,10 @@ class Match(NamedTuple):
     via: tuple[Fact, ...] = ()
     """The facts by which the term was reached: 导演 in 功夫的导演是哪里人."""
 
+    @property
+    def label(self) -> str:
+        return self.term.label
+
 
 class Bound(NamedTuple):
     """A number that a column is compared with. It reaches from `low` to `high`, as a year does."""

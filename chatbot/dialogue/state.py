@@ -42,6 +42,11 @@ class State:
     def topic(self) -> str | None:
         return self.focus[0][0] if self.focus and len(self.focus[0]) == 1 else None
 
+    @property
+    def document(self) -> str:
+        """The title of what our latest reply quoted."""
+        return "" if self.quoted is None else self.last_said[-1].subject
+
     def focusing(self, groups: Iterable[Group]) -> State:
         """The last of the groups becomes the topic."""
         focus = self.focus

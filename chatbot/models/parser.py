@@ -108,10 +108,9 @@ class Parser(Bert):
         self.roles = _head(width, QUESTIONS * ROLES)
         self.glance = _head(width, 1)
         self.pointer = nn.Linear(width, 2 * _POINTER_WIDTH)
-        self._located = lru_cache(1 << 14)(self._locate)
 
-    def _locate(self, text: str) -> list[tuple[int, int, int]]:
-        return self.vocabulary.located(text)[: self.settings.max_text]
+    def _located(self, text: str) -> list[tuple[int, int, int]]:
+        return _tokenised(self.vocabulary, text)[: self.settings.max_text]
 
     def lay_out(self, scene: Scene) -> Tensor:
         """[length, field]"""
@@ -150,7 +149,7 @@ class Parser(Bert):
         return self._together(laid), self._alone(*alone) if alone else None
 
     def _together(self, laid: Tensor, hurry: bool = False) -> Scores:
-        """[batch, length, field]. In a hurry, which takes a batch of one, it drops options early."""
+        """[batch, length, field]. In a hurry, for a batch of one, it drops options early."""
         laid = laid.long()
         offsets = CLUE_VALUES * torch.arange(CLUES + 2, device=laid.device)
         words = self.bert.embeddings.word_embeddings(laid[..., TOKEN])
@@ -222,6 +221,11 @@ class Parser(Bert):
 def meant(roles: Tensor) -> Tensor:
     """The log-odds that an option has any role."""
     return roles[..., 1:].logsumexp(-1) - roles[..., 0]
+
+
+@lru_cache(1 << 14)
+def _tokenised(vocabulary: Vocabulary, text: str) -> list[tuple[int, int, int]]:
+    return vocabulary.located(text)
 
 
 def _head(width: int, size: int) -> nn.Module:

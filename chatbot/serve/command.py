@@ -10,7 +10,7 @@ import typer
 
 import chatbot
 from chatbot.chatlog import ChatLog, default_path
-from chatbot.command import KnowledgeOption, ModelOption
+from chatbot.command import ContactOption, KnowledgeOption, ModelOption
 from chatbot.paths import home
 from chatbot.starting import without_collecting
 from chatbot.text import words
@@ -26,6 +26,7 @@ def serve(
     model: ModelOption = None,
     name: Annotated[str | None, typer.Option(help="What the bot is called.")] = None,
     greeting: Annotated[str | None, typer.Option(help="What it says above the chat.")] = None,
+    contact: ContactOption = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 admits other machines, with a key.")] = HOST,
 ) -> None:
     """Serve the page and the API at the port in GRADIO_SERVER_PORT (default 7860)."""
@@ -47,7 +48,9 @@ def serve(
         from chatbot.serve.server import create_app
 
         library = Library(
-            lambda: chatbot.Chatbot.load(knowledge=[], model=model, name=name, greeting=greeting),
+            lambda: chatbot.Chatbot.load(
+                knowledge=[], model=model, name=name, greeting=greeting, contact=contact
+            ),
             knowledge or [],
         )
         app = create_app(Chat(library, log, home() / "uploads"), key)

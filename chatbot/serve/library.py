@@ -63,10 +63,11 @@ class Library:
                     facts += read_facts(path)
                 except (InputError, OSError) as error:
                     # Its visitor needs the file's name, but not the folder that holds it.
-                    unread[path] = str(error).replace(str(path), path.name)
+                    cause = error.chinese if isinstance(error, InputError) else str(error)
+                    unread[path] = cause.replace(str(path), path.name)
                 except Exception:  # A reader's bug must not lock its visitor out of the page.
                     logger.exception("Reading an upload failed")
-                    unread[path] = f"{path.name}: cannot be read"
+                    unread[path] = f"{path.name}：无法读取"
             if read := [path for path in paths if path not in unread]:
                 edition = replace(self._edition(facts, "upload", read), unread=unread)
                 with self._remembering:

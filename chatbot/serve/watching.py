@@ -11,7 +11,7 @@ import psutil
 
 from chatbot.command import printable
 from knowledge import Fact, InputError, read_facts
-from knowledge.reading import list_files
+from knowledge.reading import list_files, report_unread
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +43,7 @@ class WatchedFiles:
         self._restless: set[Path] = set()
         self._held: set[Path] = set()
         stamps = {file: _stamp(file) for file in list_files(paths)}
+        report_unread(paths)
         self._wait_for_quiet({file: stamp for file, stamp in stamps.items() if stamp})
         finished = self._finished(stamps)
         for file, stamp in stamps.items():

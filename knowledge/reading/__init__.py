@@ -32,13 +32,19 @@ _LOOKS_LIKE_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
 
 def read_facts(paths: AnyPath | Iterable[AnyPath]) -> list[Fact]:
     """The facts in these files and folders, in order. One unusable file refuses them all."""
-    files, unread = _sort_files(paths)
-    for path in unread[:_UNREAD_LOGGED]:
-        logger.warning("Not read: %s", unsupported(path))
+    paths = paths if isinstance(paths, str | PathLike) else list(paths)
+    report_unread(paths)
+    readings = (reading for path in list_files(paths) for reading in read_file(path))
+    return [fact for reading in readings for fact in reading.facts]
+
+
+def report_unread(paths: AnyPath | Iterable[AnyPath]) -> None:
+    """Log the files in these folders that are of no type that we read."""
+    unread = unread_files(paths)
+    for cause in unread[:_UNREAD_LOGGED]:
+        logger.warning("Not read: %s", cause)
     if more := unread[_UNREAD_LOGGED:]:
         logger.warning("Not read: %d more files, which `chatbot knowledge check` lists", len(more))
-    readings = (reading for path in files for reading in read_file(path))
-    return [fact for reading in readings for fact in reading.facts]
 
 
 def list_files(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:

@@ -3,9 +3,9 @@
 import socket
 
 import pytest
+from chatbot.dialogue.tracking.naming import is_about
 
 from chatbot import Chatbot
-from chatbot.dialogue.tracking.naming import is_about
 from knowledge import InputError, Store, read_facts
 from tests.documents import SENTENCES, TITLE, save_md
 

@@ -5,10 +5,10 @@ import pytest
 
 from chatbot import Chatbot
 from chatbot.config import Stages
+from chatbot.dialogue.values import said_form
 from chatbot.dialogue.wording import sentences
 from chatbot.dialogue.wording.prompt import to_rewrite
 from chatbot.dialogue.wording.speaker import speak
-from chatbot.dialogue.values import said_form
 from chatbot.models.decoding import Sample, Writer
 from chatbot.models.ranker import Judgement, Ranker
 from chatbot.retrieval.index import LEAD, Entry, Index

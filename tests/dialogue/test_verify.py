@@ -1,10 +1,10 @@
 import pytest
 
+from chatbot.dialogue.state import State
+from chatbot.dialogue.tracker import track
 from chatbot.dialogue.wording.rank import agreement
 from chatbot.dialogue.wording.splicing import shortlist
 from chatbot.dialogue.wording.verify import Verifier
-from chatbot.dialogue.state import State
-from chatbot.dialogue.tracker import track
 from chatbot.dialogue.world import World
 from chatbot.schema import Turn
 from knowledge import Fact, Store

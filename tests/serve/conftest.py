@@ -9,7 +9,6 @@ import pytest
 import uvicorn
 
 from chatbot.chatlog import ChatLog
-from chatbot.dialogue.state import Bookmark
 from chatbot.schema import Reply
 from chatbot.serve import watching
 from chatbot.serve.chat import Chat
@@ -57,7 +56,7 @@ class ScriptedTalk:
         named = [subject for text in texts for subject in store.subjects if subject in text]
         said = [fact for fact in store.facts if any(fact.object in text for text in texts)]
         self.state = SimpleNamespace(
-            topic=named[-1] if named else None, said=said, visited=named, reading=Bookmark()
+            topic=named[-1] if named else None, said=said, visited=named, document=""
         )
 
     def send(self, text, unlike=()):

@@ -102,11 +102,10 @@ class Composer:
     def _row(self, like: Row | None = None) -> Row:
         rows = [self._random.choice(self._table.rows) for _ in range(8)]
         kind = self._world.kind
-        return [
-            r
-            for r in rows
-            if not like or (r.name != like.name and kind(r.subject) is kind(like.subject))
-        ][0]
+        unlike = (r for r in rows if like is None or r.name != like.name)
+        return self._random.choice(
+            [r for r in unlike if not like or kind(r.subject) is kind(like.subject)]
+        )
 
     def _column(self, row: Row, *types: Type) -> Column:
         own = [self._table.columns[fact.predicate] for fact in row.facts]
@@ -205,8 +204,20 @@ class Composer:
         return message, label._replace(where=())
 
     def _several(self) -> Move:
-        first = self._row()
-        if self._random.random() < 0.5:
+        first, random = self._row(), self._random
+        if random.random() < 0.3:
+            rows = list(
+                {
+                    r.name: r
+                    for r in [first, *(self._row(first) for _ in range(random.randint(2, 5)))]
+                }.values()
+            )
+            question, label = self._asking("", *rows)
+            names = list(map(self._name, rows))
+            together = self._say("each", n=random.choice("、 ，").join(names), q=question)
+            apart = random.choice("？ ，").join(name + question for name in names)
+            return random.choice([together, together, apart]), label
+        if random.random() < 0.5:
             second = self._row(first)
             return self._asking(
                 self._say("both", n=self._name(first), m=self._name(second)), first, second
@@ -512,6 +523,12 @@ class Composer:
 
     def _sum(self) -> Move:
         random, first = self._random, self._row()
+        if random.random() < 0.2:
+            column = self._column(first, Type.QUANTITY, Type.MONEY)
+            text, where = self._condition(first, self._column(first, Type.TEXT, Type.YES_OR_NO))
+            text, where = (text + "的", where) if random.random() < 0.8 else ("所有的", [])
+            message = self._say("column_sum", f=text, c=self._word(column))
+            return message, self._label(Verb.SUM, [column.label], where)
         column = self._column(first, Type.MONEY)
         rows = list(
             {

@@ -1,7 +1,7 @@
 """Public corpora as labelled talks. Each function gives knowledge, and talks about it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -10,10 +10,9 @@ from typing import Any
 from chatbot.corpora import kdconv
 from chatbot.dialogue.query import Role, Verb
 from chatbot.schema import Question
-from chatbot.training.parser.composing import wording
 from chatbot.training.parser.labels import Exchange, Label, Talk, Wanted
+from chatbot.training.parser.rewriting import sentence
 from knowledge import Fact, Store, read_facts, spoken
-from knowledge.fact import BODY, Sentence
 from knowledge.files import read_text
 from knowledge.table import NAME, Table
 
@@ -23,16 +22,16 @@ _ASKING = ("谁", "什么", "啥", "哪", "多少", "几", "怎么", "多", "何
 _ACQUAINTED = ("知道", "看过", "听过", "听说过", "了解", "去过", "认识")
 
 
-def desk_case(folder: Path, share: slice) -> Lesson:
+def desk_case(folder: Path, share: slice, _: Random) -> Lesson:
     """CrossWOZ or RiSAWOZ: tables in knowledge/, and talks.json with the corpus's own labels."""
     facts = read_facts(folder / "knowledge")
     tables = {table.title: table for table in Store(facts).tables}
     talks = []
     for turns in json.loads(read_text(folder / "talks.json"))[share]:
         talks.append(list[Exchange]())
-        for before, turn in pairwise([{}, *turns]):
+        for before, turn in pairwise([dict[str, Any](), *turns]):
             heard = "".join(each.message + (each.reply or "") for each in talks[-1]) + turn["say"]
-            label = _desk_label(turn, before, tables.get(turn.get("table")), heard)
+            label = _desk_label(turn, before, tables.get(turn.get("table", "")), heard)
             talks[-1].append(Exchange(turn["say"], (label,) if label else (), turn["reply"]))
     return facts, talks
 
@@ -86,7 +85,7 @@ def kdconv_talks(domain: str, share: slice, random: Random) -> Lesson:
 
 
 def _kdconv_labels(
-    asking: kdconv.Message, reply: kdconv.Message, gone: set[tuple[str, ...]], random: Random
+    asking: kdconv.Message, reply: kdconv.Message, gone: set[tuple[str, str]], random: Random
 ) -> tuple[Label, ...]:
     text, cells = asking.text, list(dict.fromkeys(fact[:2] for fact in reply.facts))
     question = text.rstrip("？?").replace("。", "，").replace("！", "，").rpartition("，")[2]
@@ -116,7 +115,7 @@ def _kdconv_labels(
 
 def kgclue_talks(asked: Sequence[tuple[str, Fact]], random: Random) -> Lesson:
     """Each subject gets others' facts too, and some lose the fact or their whole row."""
-    facts, talks = [], []
+    facts, talks = list[Fact](), list[Talk]()
     for question, fact in asked:
         others = (
             other for _, other in random.sample(asked, min(random.randint(2, 14), len(asked)))
@@ -150,23 +149,17 @@ def article_talks(questions: Sequence[Question], random: Random) -> Lesson:
     articles = dict.fromkeys(question.candidates for question in questions)
     kept = {own: number for number, own in enumerate(articles) if random.random() > 0.22}
     talks: list[Talk] = []
-    for before, question in pairwise([None, *questions]):
-        right = [t for t, label in zip(question.candidates, question.labels, strict=False) if label]
-        found = question.candidates in kept
-        exchange = Exchange(
-            question.text, (Label(Verb.QUOTE, quotes=tuple(right)) if found else Label(Verb.NONE),)
-        )
-        if (
-            right
-            and talks
-            and before
-            and before.candidates == question.candidates
-            and random.random() < 0.5
-        ):
-            talks[-1].append(_following(exchange, before.text, random))
-        elif right:
-            talks.append([exchange])
-    return [sentence for own, number in kept.items() for sentence in _article(own, number)], talks
+    for before, question in pairwise([Question("", ()), *questions]):
+        title = str(kept.get(question.candidates, ""))
+        pairs = zip(question.candidates, question.labels, strict=False)
+        if not (right := tuple(sentence(title, "", text) for text, label in pairs if label)):
+            continue
+        label = Label(Verb.QUOTE, sentences=right) if title else Label(Verb.NONE)
+        if talks and before.candidates == question.candidates and random.random() < 0.5:
+            talks[-1].append(_following(Exchange(question.text, (label,)), before.text, random))
+        else:
+            talks.append([Exchange(question.text, (label,))])
+    return [sentence(str(at), "", text) for own, at in kept.items() for text in own], talks
 
 
 def _following(exchange: Exchange, before: str, random: Random) -> Exchange:
@@ -179,24 +172,3 @@ def _following(exchange: Exchange, before: str, random: Random) -> Exchange:
         return exchange
     rest = exchange.message[len(name) :]
     return exchange._replace(message=random.choice(["它" + rest, "他" + rest, rest.lstrip("的")]))
-
-
-def _article(texts: Sequence[str], number: int) -> Iterator[Sentence]:
-    for text in texts:
-        sentence = Sentence(str(number), BODY, text)
-        sentence.source = str(number)
-        yield sentence
-
-
-def introductions(facts: Sequence[Fact], random: Random) -> Iterator[Talk]:
-    """介绍一下 a document or one of its headings gets the first sentence there."""
-    firsts: dict[str, str] = {}
-    for fact in facts:
-        if isinstance(fact, Sentence):
-            firsts.setdefault(fact.subject, fact.object)
-            firsts.setdefault(fact.heading.rpartition(" / ")[2], fact.object)
-    for name, text in firsts.items():
-        if name and random.random() < 0.2:
-            yield [
-                Exchange(wording("introduce", random, n=name), (Label(Verb.QUOTE, quotes=(text,)),))
-            ]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from chatbot.dialogue.candidates import Candidates, Guesses
 from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.policy import Policy
-from chatbot.dialogue.query import Query, Role, Verb
+from chatbot.dialogue.query import Match, Query, Role, Verb
 from chatbot.dialogue.state import State
 from chatbot.dialogue.tracker import hear, say
 from chatbot.dialogue.wording import conditions, doubts
@@ -114,7 +114,7 @@ class Teacher:
     ) -> Example:
         world, random = self._world, self._random
         asked = _merged(list(zip(labels, queries, strict=True)))
-        quoted = [places_for(l, world) if q.passage is not None else [] for l, q in asked]
+        quoted = [places_for(own, world) if q.passage is not None else [] for own, q in asked]
         # In a chat these are the nearest in meaning. Many random ones hold some as hard.
         few = range(len(world.passages) if len(world.passages) <= FEW else 0)
         terms = random.sample(
@@ -149,8 +149,16 @@ class Teacher:
         return np.concatenate([laid, answers], axis=1)
 
 
+def _are_alike(first: Query, second: Query) -> bool:
+    """Whether they get the same of two rows that are named outright."""
+    where = first.where + second.where
+    are_names = all(isinstance(c, Match) and c.term.is_name and c.role is Role.IS for c in where)
+    is_same = first.verb is Verb.GET and replace(first, where=second.where) == second
+    return bool(is_same and are_names and first.where and second.where)
+
+
 def _merged(asked: list[tuple[Label, Query]]) -> list[tuple[Label, Query]]:
-    """One spelling for each meaning: two columns of the same rows are one query."""
+    """One spelling for each meaning: two columns of a row, or two rows of a column, are one query."""
     merged: list[tuple[Label, Query]] = []
     for label, query in asked:
         last = merged[-1][1] if merged else None
@@ -159,6 +167,8 @@ def _merged(asked: list[tuple[Label, Query]]) -> list[tuple[Label, Query]]:
                 label,
                 replace(query, columns=tuple(dict.fromkeys(last.columns + query.columns))),
             )
+        elif last and _are_alike(last, query):
+            merged[-1] = label, replace(query, where=last.where + query.where)
         elif query != last:
             merged.append((label, query))
     return merged

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from math import isnan
 from typing import NamedTuple
 
+from chatbot.dialogue.lookup import key_of
+from chatbot.dialogue.passages import Passages
 from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, Term, Verb
 from chatbot.dialogue.world import World
-from knowledge import split_values
+from knowledge import Fact, split_values
 from knowledge.quantities import DATE, PLAIN, Found, Quantity
 from knowledge.table import Table
 
@@ -25,8 +27,10 @@ class Label(NamedTuple):
     table: str = ""
     columns: tuple[str, ...] = ()
     where: tuple[Wanted, ...] = ()
-    quotes: tuple[str, ...] = ()
-    """Words of each passage that answers."""
+    words: str = ""
+    """Of the passage that answers."""
+    sentences: tuple[Fact, ...] = ()
+    """Or else each of those that do."""
 
 
 class Exchange(NamedTuple):
@@ -60,26 +64,34 @@ def query_for(label: Label, world: World) -> Query:
     where = [each for wanted in label.where for each in _conditions(wanted, table, world)]
     for at, each in enumerate(where):
         # Two conditions on one column must both hold.
-        twice = sum(w.label == _label(each) and w.role is Role.IS for w in label.where) > 1
+        twice = sum(w.label == each.label and w.role is Role.IS for w in label.where) > 1
         if twice and each.role is Role.IS and isinstance(each, Match):
             where[at] = each._replace(role=Role.ALSO)
     return Query(label.verb, table, label.columns, tuple(where))
 
 
-def _label(condition: Condition) -> str:
-    return condition.label if isinstance(condition, Bound) else condition.term.label
-
-
 def places_for(label: Label, world: World) -> list[int]:
     passages = world.passages
-    places = [place for words in label.quotes for place in passages.shelf.places_of(words)]
-    if not places and len(passages) < 1000:
-        texts = ("，".join(passages.facts(place)[0][::2]) for place in range(len(passages)))
-        words = label.quotes[0].replace(",", "，").strip("。")
-        places = [at for at, text in enumerate(texts) if words in text.replace(",", "，")][:1]
+    shelf = passages.shelf
+    places = [
+        place
+        for sentence in label.sentences
+        for place in shelf.places_of(sentence.object)
+        if shelf.sentences[place] == sentence
+    ]
+    if words := key_of(label.words):
+        places = [at for at in range(len(passages)) if words in key_of(_whole(passages, at))][:1]
+        if not places and words in key_of("".join(s.object for s in shelf.sentences)):
+            raise UnfitError  # they span two sentences
     if not places:
         raise AbsentError
     return places
+
+
+def _whole(passages: Passages, place: int) -> str:
+    if place < len(passages.shelf):
+        return passages.shelf.sentences[place].object
+    return "，".join(passages.facts(place)[0][::2])
 
 
 def _conditions(wanted: Wanted, table: Table, world: World) -> Iterator[Condition]:

@@ -16,7 +16,7 @@ from chatbot.corpora.download import corpus_folder
 from chatbot.dialogue.query import Verb
 from chatbot.dialogue.world import World
 from chatbot.paths import in_home
-from chatbot.training.parser import corpora, written
+from chatbot.training.parser import corpora, rewriting, written
 from chatbot.training.parser.attributes import made_up_table
 from chatbot.training.parser.composing import Composer
 from chatbot.training.parser.labels import Exchange, Talk
@@ -91,13 +91,19 @@ def _varied(
     own: Organisation, asides: Sequence[Exchange], names: Sequence[str], random: Random
 ) -> tuple[World, list[Talk]]:
     facts, talks = list(written.facts_of(written.thinned(own, random))), own.talks
-    if random.random() < (0.1 if own.documents else 0.6):
-        facts, talks = written.as_triples(facts, talks)
+    draw = random.random()
+    if draw < (0.1 if own.documents else 0.6):
+        facts, talks = rewriting.as_triples(facts, talks)
     world = _world(facts)
-    composed = [
-        Composer(world, random, names).talk() for _ in range(_COMPOSED if world.store.facts else 0)
-    ]
-    talks = [*talks, *composed, *corpora.introductions(facts, random)]
+    composer = Composer(world, random, names)
+    talks = [*talks, *(composer.talk() for _ in range(_COMPOSED if world.store.facts else 0))]
+    if draw > 0.93 and own.documents:
+        facts, talks = rewriting.as_prose(facts, talks, random)
+        world = _world(facts)
+    elif draw > 0.85 and len(world.store.shelf.documents) == 1:
+        facts, by_number = rewriting.with_numbered_clauses(facts, random)
+        world, talks = _world(facts), talks + by_number
+    talks += rewriting.introductions(facts, random)
     random.shuffle(talks)
     # Customers go from one matter to the next without starting afresh.
     joined: list[Talk] = []
@@ -139,7 +145,7 @@ def _made_up(names: Sequence[str], random: Random) -> tuple[World, list[Talk]]:
     start = random.randrange(len(names))
     grid, unanswered = made_up_table(names[max(start - 8, 0) : start + 4], random)
     facts: list[Fact] = list(written.cells_of("资料", grid))
-    world = _world(written.as_triples(facts, [])[0] if random.random() < 0.4 else facts)
+    world = _world(rewriting.as_triples(facts, [])[0] if random.random() < 0.4 else facts)
     return world, [Composer(world, random, names, unanswered).talk() for _ in range(10)]
 
 
@@ -161,7 +167,7 @@ def _corpora() -> Iterator[tuple[str, Lesson]]:
         for share in (slice(start, None, 3) for start in range(3)):
             yield (
                 folder.name,
-                partial(_corpus, lambda _, f=folder, s=share: corpora.desk_case(f, s)),
+                partial(_corpus, partial(corpora.desk_case, folder, share)),
             )
     with suppress(InputError):
         corpus_folder("kdconv")

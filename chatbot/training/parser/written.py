@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from chatbot.dialogue.query import Role, Verb
 from chatbot.training.parser.labels import Exchange, Label, Talk, Wanted
-from knowledge import Fact, InputError, split_values
+from knowledge import Fact, InputError
 from knowledge.fact import Answer, Cell
 from knowledge.files import read_text
 from knowledge.reading import columns
 from knowledge.reading.naming import table_cells
-from knowledge.reading.prose.blocks import read_blocks
-from knowledge.reading.prose.markdown import markdown_blocks
-from knowledge.table import NAME
+from knowledge.reading.prose.markdown import markdown_document
+from knowledge.reading.prose.readings import readings_of
 
 FOLDER = Path(__file__).with_name("talks")
 _CONDITION = re.compile(r"(.+?)(!=|!~|<=|>=|=|~|<|>)(.+)")
@@ -66,7 +65,7 @@ def _label(text: str, tables: dict[str, Grid]) -> Label:
     name, _, rest = head.strip().partition(" ")
     verb = Verb[name.upper()]
     if verb is Verb.QUOTE:
-        return Label(verb, quotes=(text.partition(" ")[2],))
+        return Label(verb, words=text.partition(" ")[2])
     if not verb.reads_a_table:
         return Label(verb)
     asked = tuple(filter(None, map(str.strip, rest.split(","))))
@@ -111,8 +110,8 @@ def facts_of(own: Organisation) -> Iterator[Fact]:
         if title.endswith(".csv"):
             yield from (Answer(row[0], "答案", "，".join(row[1:])) for row in csv.reader(lines[1:]))
         else:
-            blocks = markdown_blocks("\n\n".join(lines))
-            yield from read_blocks(blocks, Path(title), "document").facts
+            document = markdown_document("\n\n".join(lines), Path(title))
+            yield from (f for own in readings_of(document, Path(title), "") for f in own.facts)
 
 
 def thinned(own: Organisation, random: Random) -> Organisation:
@@ -133,23 +132,3 @@ def thinned(own: Organisation, random: Random) -> Organisation:
     if tables and documents and draw < 0.1:
         tables, documents = (tables, {}) if draw < 0.06 else ({}, documents)
     return own._replace(tables=tables, documents=documents)
-
-
-def as_triples(facts: list[Fact], talks: list[Talk]) -> tuple[list[Fact], list[Talk]]:
-    """The same knowledge as a graph, and the talks labelled for that."""
-    naming = {fact.header.title: fact.header.naming[0] for fact in facts if isinstance(fact, Cell)}
-
-    def relabelled(label: Label) -> Label:
-        renamed = {naming.get(label.table): NAME}
-        return label._replace(
-            columns=tuple(renamed.get(column, column) for column in label.columns),
-            where=tuple(w._replace(label=renamed.get(w.label, w.label)) for w in label.where),
-        )
-
-    def triples(fact: Fact) -> list[Fact]:
-        if not isinstance(fact, Cell):
-            return [fact]
-        return [Fact(*fact[:2], item) for item in split_values(fact.object)]
-
-    talks = [[e._replace(labels=tuple(map(relabelled, e.labels))) for e in talk] for talk in talks]
-    return [triple for fact in facts for triple in triples(fact)], talks

@@ -28,8 +28,6 @@ RUNNING = "headers and footers"
 COMMENTS = "comments"
 
 _STATES_SOMETHING = re.compile(r"[，。；,;！]|[：:].|\.$")
-_RAISABLE, _RAISED = "0123456789+-−()n ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿ "
-_RAISE = str.maketrans(_RAISABLE, _RAISED)
 
 
 class Block(NamedTuple):
@@ -55,13 +53,6 @@ class Document:
 def is_label(text: str) -> bool:
     """Whether it only names something, as a heading does."""
     return 0 < len(text) <= LONGEST_HEADING and not _STATES_SOMETHING.search(text)
-
-
-def raised(text: str) -> str:
-    """A superscript as plain text, so that 10³ does not become 103."""
-    if not text.strip(_RAISABLE):
-        return text.translate(_RAISE)
-    return f"^{text}" if text[0].isdigit() else text
 
 
 def table_or_layout(rows: Sequence[Sequence[list[Block]]]) -> list[Block]:

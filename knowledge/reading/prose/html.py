@@ -10,10 +10,11 @@ from lxml import etree
 
 from knowledge.errors import InputError
 from knowledge.reading.prose import blocks
-from knowledge.reading.prose.blocks import LISTED, TITLE, Block, Document, raised, table_or_layout
+from knowledge.reading.prose.blocks import LISTED, TITLE, Block, Document, table_or_layout
 from knowledge.reading.prose.numbering import numbered, numeral
 from knowledge.reading.prose.office import Element
 from knowledge.reading.prose.plain import unwrapped
+from knowledge.text import raised
 
 _BLOCK_TAGS = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|dialog|div|fieldset"

@@ -14,10 +14,11 @@ from pptx.shapes.connector import Connector
 from pptx.shapes.group import GroupShape
 
 from knowledge.reading.prose import blocks
-from knowledge.reading.prose.blocks import LISTED, TITLE, Block, Document, raised, table_or_layout
+from knowledge.reading.prose.blocks import LISTED, TITLE, Block, Document, table_or_layout
 from knowledge.reading.prose.numbering import numbered, numeral
 from knowledge.reading.prose.office import Element, office_archive
 from knowledge.reading.prose.symbols import with_symbols
+from knowledge.text import raised
 
 _TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.VERTICAL_TITLE)
 _RUNNING = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER)

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from knowledge.reading.prose import blocks
-from knowledge.reading.prose.blocks import Block, Document, raised, table_or_layout
+from knowledge.reading.prose.blocks import Block, Document, table_or_layout
 from knowledge.reading.prose.numbering import numbered
 from knowledge.reading.prose.office import Element, office_archive
 from knowledge.reading.prose.symbols import symbol, with_symbols
@@ -27,6 +27,7 @@ from knowledge.reading.prose.word_styles import (
     name_of,
     properties,
 )
+from knowledge.text import raised
 
 _MARKS = {"br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 _NEVER_SHOWN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "tcPr", "sectPr", "rt"}

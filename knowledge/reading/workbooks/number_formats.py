@@ -53,7 +53,7 @@ _SYSTEM_FORMATS = {  # These follow the computer's settings, whatever codes come
 }
 _CHINESE_LOCALE = re.compile(r"\[\$-(?:zh.*|\w*[048c]04|1004|1404)\]")
 _NUMERALS = {"low": r"\[dbnum1\]|\[\$-1e\w{6}\]", "up": r"\[dbnum2\]|\[\$-1f\w{6}\]"}
-_RAISED = str.maketrans("0123456789+-n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ")
+
 _MIDNIGHT = re.compile(r"[ T]0?0:00:00$")
 
 
@@ -74,11 +74,6 @@ def _literal(token: str) -> str:
     if len(token) > 1 and token[0] in '"\\_*':
         return {'"': token[1:-1], "\\": token[1:]}.get(token[0], "")
     return token
-
-
-def raised(text: str) -> str:
-    """A superscript, so that 10³ does not become 103."""
-    return text.translate(_RAISED) if re.fullmatch(r"[-+\dn\s]*", text) else text
 
 
 def show_text(text: str, number_format: str) -> str:

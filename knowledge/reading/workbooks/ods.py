@@ -14,9 +14,10 @@ from openpyxl.utils import range_boundaries
 
 from knowledge.reading.rows import clean
 from knowledge.reading.workbooks.filters import COMPARISONS, Criterion, Filter
-from knowledge.reading.workbooks.number_formats import ZERO_AS_DASH, raised, show_date
+from knowledge.reading.workbooks.number_formats import ZERO_AS_DASH, show_date
 from knowledge.reading.workbooks.package import Package, local
 from knowledge.reading.workbooks.sheet import MAX_COLUMNS, UNSAVED, Budget, Sheet
+from knowledge.text import raised
 
 _OFFICE, _TABLE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"

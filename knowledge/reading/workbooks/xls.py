@@ -11,8 +11,9 @@ from xlrd.compdoc import CompDoc
 
 from knowledge.reading.rows import clean
 from knowledge.reading.workbooks.filters import COMPARISONS, Criterion, Filter
-from knowledge.reading.workbooks.number_formats import BUILT_IN, raised, show_text, show_value
+from knowledge.reading.workbooks.number_formats import BUILT_IN, show_text, show_value
 from knowledge.reading.workbooks.sheet import Budget, Sheet
+from knowledge.text import raised
 
 # Record types in [MS-XLS], section 2.3
 _SHEET, _BEGIN, _END, _FILTER, _NEWER_FILTER = 0x85, 0x809, 0x0A, 0x9E, 0x87E

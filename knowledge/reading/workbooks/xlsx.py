@@ -15,9 +15,10 @@ from openpyxl.utils.escape import unescape
 
 from knowledge.reading.rows import clean
 from knowledge.reading.workbooks.filters import Criterion, Filter
-from knowledge.reading.workbooks.number_formats import BUILT_IN, raised, show_text, show_value
+from knowledge.reading.workbooks.number_formats import BUILT_IN, show_text, show_value
 from knowledge.reading.workbooks.package import Package, local
 from knowledge.reading.workbooks.sheet import MAX_COLUMNS, UNSAVED, Budget, Sheet
+from knowledge.text import raised
 
 _TRUE = ("1", "true")
 _LAST_LINE = 1 << 20

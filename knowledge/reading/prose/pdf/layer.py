@@ -17,6 +17,7 @@ from knowledge.reading.prose.pdf.annotations import filled_in
 from knowledge.reading.prose.pdf.drawing import Drawing
 from knowledge.reading.prose.pdf.geometry import Piece, Rule
 from knowledge.reading.prose.symbols import with_symbols
+from knowledge.text import raised
 
 type Floats = NDArray[np.float64]
 
@@ -165,7 +166,7 @@ def _with_scripts_in_line(pieces: Iterator[Piece]) -> Iterator[Piece]:
         if last and piece.size < 0.85 * last.size and abs(piece.left - last.right) < last.size / 3:
             rise = (last.y - piece.y) / last.size
             if abs(rise) < 0.7:
-                text = blocks.raised(piece.text) if rise > 0.1 else piece.text
+                text = raised(piece.text) if rise > 0.1 else piece.text
                 piece = piece._replace(text=text, y=last.y, size=last.size)
         yield (last := piece)
 
