@@ -24,7 +24,7 @@ bench: .venv/.installed-dev
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 15))" \
 	|| { echo "This needs Python 3.15 or later: make PYTHON=/path/to/python3.15"; exit 1; }
 	$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install -q --only-binary :all: opencc 2>/dev/null \
+	@$(BIN)/python -m pip install -q --only-binary :all: 'opencc>=1.4' 2>/dev/null \
 	|| command -v $(firstword $(CXX)) >/dev/null \
 	|| { echo "opencc has no wheel for this Python and must be compiled, but there is no C++ compiler ($(CXX))."; \
 	     echo "Install one (apt install g++, or xcode-select --install), then run make again."; exit 1; }
