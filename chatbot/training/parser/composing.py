@@ -296,7 +296,7 @@ class Composer:
         elif (
             last.verb in (Verb.MIN, Verb.MAX, Verb.DIFF)
             and len(rows) == 2
-            and last.where[0].values[1:]
+            and set(last.where[0].values) == {row.subject for row in rows}
         ):
             rows.sort(key=lambda row: last.where[0].values.index(row.subject))
         elif last.verb not in (Verb.LIST, Verb.COUNT) or last.columns != self._table.naming[:1]:
