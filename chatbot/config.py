@@ -178,8 +178,8 @@ class RankerData(Settings):
 class ParserData(Settings):
     draws: PositiveInt = 2
     """How many times an epoch has each written talk, each time with other changes and options."""
-    corpus_draws: NonNegativeInt = 1
-    """The same for the corpora that are found."""
+    corpus_draws: NonNegativeFloat = 1
+    """The same for the corpora that are found. A fraction takes that share of their talks."""
     talks: str | None = None
     """A folder of labelled talks to learn from instead of the shipped ones."""
 

@@ -17,7 +17,6 @@ _POSITIONS = 512
 
 class Bert(Model):
     settings: BertSettings
-    attention = "eager"
 
     def __init__(self, settings: BertSettings, vocabulary: Vocabulary, token_types: int) -> None:
         from transformers import BertConfig, BertModel
@@ -37,7 +36,7 @@ class Bert(Model):
             # Only a decoder can keep a cache. What a token sees is always set by our own mask.
             "is_decoder": True,
             "use_cache": False,
-            "attn_implementation": self.attention,
+            "attn_implementation": "eager",
         }
         self.bert = BertModel(BertConfig(**shape), add_pooling_layer=False)
 

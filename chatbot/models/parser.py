@@ -6,11 +6,11 @@ the model gives a verb, and gives every option a role in it.
 """
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import batched, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from chatbot.config import ParserSettings
 from chatbot.models.bert import CLS, SEP, Bert
-from chatbot.models.stack import HIDDEN
+from chatbot.models.stack import HIDDEN, attend
 from chatbot.models.vocabulary import Control, Vocabulary
 from chatbot.schema import Question
 from knowledge import fold
@@ -34,8 +34,12 @@ FIELDS = FIRST_CLUE + CLUES
 NO_BLOCK = -1
 PADDING = (int(Control.PAD), 0, NO_BLOCK, *[0] * (FIELDS - 3))
 _EARLIER_TOKENS = (16, 32, 24)
-_UNLIKELY = -6.0
+_UNLIKELY, _MOST_KEPT = -5.0, 12
+_RARE = -6.0
+_LENGTH_STEP = 16
 _POINTER_WIDTH = 64
+_GAIN = 4.0
+"""Scales the parts that are not pretrained, so that they learn faster than those that are."""
 _SENTENCES_AT_ONCE = 32
 
 
@@ -95,7 +99,6 @@ class Parser(Bert):
     kind = "parser"
     settings_type = ParserSettings
     settings: ParserSettings
-    attention = "sdpa"
 
     def __init__(self, settings: ParserSettings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary, token_types=1)
@@ -103,10 +106,10 @@ class Parser(Bert):
         self.bert.embeddings.word_embeddings.requires_grad_(False)
         width = settings.width
         self.clues = nn.Embedding((CLUES + 2) * CLUE_VALUES, width)
-        nn.init.normal_(self.clues.weight, std=0.01)
-        self.verbs = _head(2 * width, QUESTIONS * VERBS)
-        self.roles = _head(width, QUESTIONS * ROLES)
-        self.glance = _head(width, 1)
+        nn.init.normal_(self.clues.weight, std=0.01 / _GAIN)
+        self.verbs = _Head(2 * width, torch.zeros(QUESTIONS * VERBS))
+        self.roles = _Head(width, _RARE * (torch.arange(QUESTIONS * ROLES) % ROLES > 0))
+        self.glance = _Head(width, torch.tensor([_RARE / 2]))
         self.pointer = nn.Linear(width, 2 * _POINTER_WIDTH)
 
     def _located(self, text: str) -> list[tuple[int, int, int]]:
@@ -143,37 +146,40 @@ class Parser(Bert):
         return torch.tensor(rows, dtype=torch.int16)
 
     def forward(
-        self, laid: Tensor, alone: tuple[Tensor, Tensor] | None = None
+        self,
+        laid: Tensor,
+        needed: Tensor | bool = False,
+        alone: tuple[Tensor, Tensor] | None = None,
     ) -> tuple[Scores, Tensor | None]:
         """Both ways of reading in one call, as training in several processes needs."""
-        return self._together(laid), self._alone(*alone) if alone else None
+        return self._together(laid, needed), self._alone(*alone) if alone else None
 
-    def _together(self, laid: Tensor, hurry: bool = False) -> Scores:
-        """[batch, length, field]. In a hurry, for a batch of one, it drops options early."""
+    def _together(self, laid: Tensor, needed: Tensor | bool = False) -> Scores:
+        """[batch, length, field]. Unlikely options are dropped early, unless they are `needed`."""
         laid = laid.long()
         offsets = CLUE_VALUES * torch.arange(CLUES + 2, device=laid.device)
         words = self.bert.embeddings.word_embeddings(laid[..., TOKEN])
-        words = words + self.clues(laid[..., PART:FIELDS] + offsets).sum(2)
+        words = words + _GAIN * self.clues(laid[..., PART:FIELDS] + offsets).sum(2)
         states = self.bert.embeddings(inputs_embeds=words, position_ids=laid[..., POSITION])
         blocks, layers = laid[..., BLOCK], self.bert.encoder.layer
         count = max(int(blocks.max()), 1)
         states = _through(layers[: self.settings.glance], states, _visible(blocks))
-        glance = self.glance(_pooled(states, blocks, count)[:, 1:]).float().squeeze(2)
-        kept = torch.ones_like(glance, dtype=torch.bool)
-        if hurry:
-            kept = glance > _UNLIKELY
-            tokens = torch.cat([kept.new_ones(1), kept[0]])[blocks[0]]
-            states, blocks, laid = states[:, tokens], blocks[:, tokens], laid[:, tokens]
+        glance = self.glance(_pooled(states, blocks, count)[:, 1:]).squeeze(2)
+        real = torch.arange(count, device=laid.device) < blocks.amax(1, keepdim=True)
+        ranks = glance.masked_fill(~real, HIDDEN).argsort(descending=True).argsort()
+        kept = (glance > _UNLIKELY) & (ranks < _MOST_KEPT) | needed
+        states, laid = _narrowed(states, laid, kept)
+        blocks = laid[..., BLOCK]
         states = _through(layers[self.settings.glance :], states, _visible(blocks))
         options = _pooled(states, blocks, count)[:, 1:]
         in_message = torch.where((blocks == 0) & (laid[..., PART] == Part.MESSAGE), 0, NO_BLOCK)
         message = torch.cat([states[:, 0], _pooled(states, in_message, 0)[:, 0]], dim=1)
-        roles = self.roles(options).float().unflatten(2, (QUESTIONS, ROLES))
+        roles = self.roles(options).unflatten(2, (QUESTIONS, ROLES))
         dropped = torch.zeros_like(roles)
-        dropped[..., 0] = 2 * -_UNLIKELY - glance[..., None]
+        dropped[..., 0] = 3 * -_UNLIKELY - glance[..., None].detach()
         sources, targets = self.pointer(options).float().chunk(2, dim=2)
         return Scores(
-            self.verbs(message).float().unflatten(1, (QUESTIONS, VERBS)),
+            self.verbs(message).unflatten(1, (QUESTIONS, VERBS)),
             torch.where(kept[..., None, None], roles, dropped),
             (sources @ targets.mT / _POINTER_WIDTH**0.5).masked_fill(~kept[:, None], HIDDEN),
             glance,
@@ -184,12 +190,12 @@ class Parser(Bert):
         own = blocks[:, :, None] == blocks[:, None]
         positions = (own.tril(-1).sum(2)).masked_fill(blocks == NO_BLOCK, 0)
         states = self.bert.embeddings(input_ids=tokens, position_ids=positions)
-        states = _through(self.bert.encoder.layer, states, own)
+        states = _through(self.bert.encoder.layer[: self.settings.glance], states, own)
         return nn.functional.normalize(_pooled(states, blocks, int(blocks.max())).float(), dim=2)
 
     @torch.inference_mode()
     def parse(self, scene: Scene) -> Scores:
-        return self._together(self.lay_out(scene)[None].to(self.device), hurry=True)
+        return self._together(self.lay_out(scene)[None].to(self.device))
 
     @torch.inference_mode()
     def embed(self, texts: Sequence[str]) -> Tensor:
@@ -228,8 +234,27 @@ def _tokenised(vocabulary: Vocabulary, text: str) -> list[tuple[int, int, int]]:
     return vocabulary.located(text)
 
 
-def _head(width: int, size: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, size))
+class _Head(nn.Module):
+    def __init__(self, width: int, prior: Tensor) -> None:
+        super().__init__()
+        self.hidden, self.out = nn.Linear(width, width), nn.Linear(width, len(prior))
+        self.out.weight.data /= _GAIN
+        self.out.bias.data = prior / _GAIN
+
+    def forward(self, states: Tensor) -> Tensor:
+        return _GAIN * self.out(nn.functional.gelu(self.hidden(states))).float()
+
+
+def _narrowed(states: Tensor, laid: Tensor, kept: Tensor) -> tuple[Tensor, Tensor]:
+    """With only the tokens of the talk and of the options that are kept, and then padding."""
+    blocks = laid[..., BLOCK]
+    stays = nn.functional.pad(kept, (1, 0), value=True).gather(1, blocks.clamp(min=0))
+    stays &= blocks != NO_BLOCK
+    # Few distinct shapes let the CPU's kernels be reused.
+    length = -(-int(stays.sum(1).max()) // _LENGTH_STEP) * _LENGTH_STEP
+    order = (~stays).byte().argsort(dim=1, stable=True)[:, :length, None]
+    laid = torch.where(stays[..., None], laid, laid.new_tensor(PADDING))
+    return states.take_along_dim(order, 1), laid.take_along_dim(order, 1)
 
 
 def _visible(blocks: Tensor) -> Tensor:
@@ -238,10 +263,20 @@ def _visible(blocks: Tensor) -> Tensor:
     return (seeing == seen) | (seen == 0) | ((seeing == 0) & (seen != NO_BLOCK))
 
 
-def _through(layers: nn.ModuleList, states: Tensor, visible: Tensor) -> Tensor:
-    mask = visible[:, None]
+def _through(layers: Iterable[Any], states: Tensor, visible: Tensor) -> Tensor:
+    """BERT's layers. Plain products in bfloat16 train twice as fast as transformers' attention."""
+    bias = torch.where(visible, 0.0, HIDDEN)
     for layer in layers:
-        states = layer(states, mask)
+        own, heads = layer.attention.self, layer.attention.self.num_attention_heads
+        queries, keys, values = (
+            part(states).unflatten(2, (heads, -1)).transpose(1, 2).flatten(0, 1)
+            for part in (own.query, own.key, own.value)
+        )
+        if len(bias) < len(queries):
+            bias = bias.to(queries.dtype).repeat_interleave(heads, 0)
+        mixed = attend(queries, keys, values, bias).unflatten(0, (-1, heads))
+        states = layer.attention.output(mixed.transpose(1, 2).flatten(2), states)
+        states = layer.feed_forward_chunk(states)
     return states
 
 

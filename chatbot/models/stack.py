@@ -11,7 +11,7 @@ HIDDEN = -1e9
 """The bias that hides a token. Finite, so that a padding row that sees nothing gives no NaN."""
 
 
-def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
     # Plain products: on a CPU, scaled_dot_product_attention has a slow backward pass.
     scores = torch.baddbmm(bias, queries, keys.mT, alpha=queries.shape[-1] ** -0.5)
     return scores.softmax(-1) @ values
@@ -82,7 +82,7 @@ class Layer(nn.Module):
         projected = self.query_key_value(states).view(batch, length, 3, self.heads, -1)
         projected = projected.permute(2, 0, 3, 1, 4).flatten(1, 2)
         queries, keys, values = projected
-        mixed = cache.attend(projected, bias) if cache else _attend(queries, keys, values, bias)
+        mixed = cache.attend(projected, bias) if cache else attend(queries, keys, values, bias)
         mixed = mixed.view(batch, self.heads, length, -1)
         return self.dropout(self.attention_out(mixed.transpose(1, 2).flatten(2)))
 

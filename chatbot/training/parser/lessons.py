@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import batched, chain
+from math import ceil
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -30,6 +31,7 @@ _DESK_CORPORA = ("crosswoz-train", "risawoz-*")
 _ASIDES = (Verb.HELLO, Verb.THANKS, Verb.CHAT, Verb.NOD, Verb.CONFIRM)
 
 Lesson = Callable[[Random], tuple[World, list[Talk]]]
+_Reader = Callable[[Random], corpora.Lesson]
 
 
 class Lessons(NamedTuple):
@@ -65,12 +67,14 @@ def lessons(settings: ParserData) -> Lessons:
         len(taught) // 40
     )
     found = list(_corpora()) if settings.corpus_draws else []
+    draws = ceil(settings.corpus_draws)
+    share = settings.corpus_draws / max(draws, 1)
     print(
         f"Talks of {len(taught)} organisations; corpora: {', '.join(dict(found)) or 'none'}",
         flush=True,
     )
     return Lessons(
-        once * settings.draws + [lesson for _, lesson in found] * settings.corpus_draws,
+        once * settings.draws + [partial(_corpus, read, share) for _, read in found] * draws,
         [partial(_as_written, read[path]) for path in dev],
         [
             *dict(found),
@@ -154,41 +158,33 @@ def _starter(names: Sequence[str], random: Random) -> tuple[World, list[Talk]]:
     return world, [Composer(world, random, names).talk() for _ in range(40)]
 
 
-def _corpus(read: Callable[[Random], corpora.Lesson], random: Random) -> tuple[World, list[Talk]]:
+def _corpus(read: _Reader, share: float, random: Random) -> tuple[World, list[Talk]]:
     facts, talks = read(random)
-    return _world(facts), talks
+    return _world(facts), [talk for talk in talks if random.random() < share]
 
 
-def _corpora() -> Iterator[tuple[str, Lesson]]:
+def _corpora() -> Iterator[tuple[str, _Reader]]:
     """Those under CHATBOT_DATA. None is downloaded."""
     if not (root := os.environ.get("CHATBOT_DATA")):
         return
     for folder in (f for name in _DESK_CORPORA for f in sorted(Path(root).expanduser().glob(name))):
         for share in (slice(start, None, 3) for start in range(3)):
-            yield (
-                folder.name,
-                partial(_corpus, partial(corpora.desk_case, folder, share)),
-            )
+            yield (folder.name, partial(corpora.desk_case, folder, share))
     with suppress(InputError):
         corpus_folder("kdconv")
         for domain in kdconv.DOMAINS:
             for share in (slice(start, None, 3) for start in range(3)):
-                yield "kdconv", partial(_corpus, partial(corpora.kdconv_talks, domain, share))
+                yield "kdconv", partial(corpora.kdconv_talks, domain, share)
     with suppress(InputError):
         for some in batched(kgclue.read_questions("train"), 600, strict=False):
-            yield "kgclue", partial(_corpus, partial(corpora.kgclue_talks, some))
+            yield "kgclue", partial(corpora.kgclue_talks, some)
     with suppress(InputError):
         corpus_folder("dbqa")
         for _ in range(3):
-            yield (
-                "dbqa",
-                partial(
-                    _corpus, partial(corpora.article_talks, selection.training_sets("dbqa")[0])
-                ),
-            )
+            yield "dbqa", partial(corpora.article_talks, selection.training_sets("dbqa")[0])
     with suppress(InputError):
         asked = [
             q for split in ("dev", "trial") for q in cmrc.read_questions(cmrc.split_path(split))
         ]
         for part in batched(asked, 1100, strict=False):
-            yield "cmrc2018", partial(_corpus, partial(corpora.article_talks, part))
+            yield "cmrc2018", partial(corpora.article_talks, part)

@@ -34,6 +34,8 @@ from chatbot.training.task import batch_by_length
 _RIVALS = ((Part.PASSAGE,), (Part.COLUMN,), (Part.NAME, Part.VALUE))
 """Options that compete with each other."""
 _SHARPNESS = 20.0
+_READ_ALONE = 3
+"""One example in this many also teaches `Parser.embed`, which takes a second pass."""
 _LENGTH_STEP = 32
 _work: list[tuple[Parser, Lesson, str]] = []
 """Forked workers find their lessons here, since those cannot be pickled."""
@@ -73,31 +75,24 @@ class ParserTask:
 
     def loss(self, model: nn.Module, batch: Tensor) -> Tensor:
         batch = batch.long()
-        scores, vectors = model(batch[..., :FIELDS], alone=_alone(batch))
-        options = _first_tokens(batch, scores.glance.shape[1])
+        options = _first_tokens(batch)
         used, known = (options[..., ANSWERS] > 0).any(2), options[..., ANSWERS.start] != EITHER_WAY
+        places = torch.arange(options.shape[1], device=batch.device)
+        needed = used | (options[..., TARGET, None] == places).any(1)
+        some = slice(-(-len(batch) // _READ_ALONE))
+        scores, vectors = model(batch[..., :FIELDS], needed, _alone(batch[some]))
         glance = binary_cross_entropy_with_logits(
-            scores.glance, used.float(), known.float(), reduction="sum"
+            scores.glance, needed.float(), known.float(), reduction="sum"
         )
-        # What only an earlier turn said is not near the message.
-        closeness, heard, said = options[..., FIRST_CLUE : FIRST_CLUE + 3].unbind(2)
-        fresh = used & (
-            (closeness > 0) | (heard + said == 0) | (options[..., PART] == Part.PASSAGE)
-        )
-        cosines = (
-            (vectors[:, 1:] * vectors[:, :1]).sum(2) if vectors.shape[1] > 1 else scores.glance
-        )
-        nearness = sum(
-            _contest(_SHARPNESS * cosines, fresh, options, parts) for parts in _RIVALS[::2]
-        )
-        return (_parsing_loss(scores, batch, options) + 0.2 * glance + 0.5 * nearness) / len(batch)
+        nearness = _nearness_loss(vectors, used[some], options[some])
+        return (_parsing_loss(scores, batch, options) + 0.4 * glance + nearness) / len(batch)
 
     def evaluate(self) -> dict[str, float]:
-        loss = exact = verbs = count = 0.0
+        exact = verbs = count = 0.0
         for batch in self._dev:
             batch = batch.to(self.model.device).long()
             scores = self.model(batch[..., :FIELDS])[0]
-            options = _first_tokens(batch, scores.glance.shape[1])
+            options = _first_tokens(batch)
             roles, right_verbs = (
                 options[..., ANSWERS],
                 (scores.verbs.argmax(2) == batch[:, 0, ANSWERS]).all(1),
@@ -105,14 +100,13 @@ class ParserTask:
             right_roles = (
                 ((scores.roles.argmax(3) == roles) | (roles == EITHER_WAY)).flatten(1).all(1)
             )
-            loss += _parsing_loss(scores, batch, options).item()
             verbs, exact = (
                 verbs + right_verbs.sum().item(),
                 exact + (right_verbs & right_roles).sum().item(),
             )
             count += len(batch)
         # The share of wrong parses marks the best checkpoint: the loss rises with mere confidence.
-        return {"loss": 1 - exact / count, "verbs": verbs / count, "log loss": loss / count}
+        return {"loss": 1 - exact / count, "verbs": verbs / count}
 
     def samples(self) -> list[str]:
         return []
@@ -133,11 +127,23 @@ def _alone(batch: Tensor) -> tuple[Tensor, Tensor]:
     return tokens, blocks.masked_fill(apart, NO_BLOCK)
 
 
-def _first_tokens(batch: Tensor, count: int) -> Tensor:
+def _first_tokens(batch: Tensor) -> Tensor:
     """[batch, option, field]. Where an example has fewer options, padding."""
+    count = max(int(batch[..., BLOCK].max()), 1)
     members = batch[:, None, :, BLOCK] == torch.arange(1, count + 1, device=batch.device)[:, None]
     firsts = batch.gather(1, members.byte().argmax(2)[..., None].expand(-1, -1, batch.shape[2]))
     return torch.where(members.any(2)[..., None], firsts, batch.new_tensor(EXAMPLE_PADDING))
+
+
+def _nearness_loss(vectors: Tensor, used: Tensor, options: Tensor) -> Tensor:
+    cosines = (vectors[:, 1:] * vectors[:, :1]).sum(2)
+    cosines = nn.functional.pad(cosines, (0, used.shape[1] - cosines.shape[1]))
+    # What only an earlier turn said is not near the message.
+    closeness, heard, said = options[..., FIRST_CLUE : FIRST_CLUE + 3].unbind(2)
+    fresh = used & ((closeness > 0) | (heard + said == 0) | (options[..., PART] == Part.PASSAGE))
+    return torch.stack(
+        [_contest(_SHARPNESS * cosines, fresh, options, parts) for parts in _RIVALS[::2]]
+    ).sum()
 
 
 def _parsing_loss(scores: Scores, batch: Tensor, options: Tensor) -> Tensor:
@@ -151,9 +157,8 @@ def _parsing_loss(scores: Scores, batch: Tensor, options: Tensor) -> Tensor:
     loss = sum(
         cross_entropy(own.flatten(0, -2), right.flatten(), reduction="sum") for own, right in pairs
     )
-    return loss + 0.5 * sum(
-        _contest(odds[..., 0], roles[..., 0] > 0, options, parts) for parts in _RIVALS
-    )
+    contests = [_contest(odds[..., 0], roles[..., 0] > 0, options, parts) for parts in _RIVALS]
+    return loss + 0.5 * torch.stack(contests).sum()
 
 
 def _contest(scores: Tensor, right: Tensor, options: Tensor, parts: Sequence[Part]) -> Tensor:
