@@ -63,10 +63,10 @@ class GeneratorTask:
 
     def loss(self, model: nn.Module, batch: Tensor) -> Tensor:
         weights = torch.where(_by_bot(batch), 1.0, _USER_TURN_WEIGHT)
-        return (model(batch) * weights).sum() / weights.sum()
+        return (model(batch.long()) * weights).sum() / weights.sum()
 
     def evaluate(self) -> dict[str, float]:
-        batches = (batch.to(self.model.token_bias.device) for batch in self._dev)
+        batches = (batch.to(self.model.token_bias.device).long() for batch in self._dev)
         loss = torch.cat([self.model(batch)[_by_bot(batch)] for batch in batches]).mean().item()
         return {"loss": loss, "perplexity": math.exp(loss)}
 

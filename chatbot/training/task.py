@@ -38,6 +38,7 @@ def batch_by_length(
     """Group examples [length, field] of like length into shuffled batches [size, length, field].
 
     Lengths are padded to a multiple of `step`: few distinct shapes let the CPU's kernels be reused.
+    A batch keeps its examples' type, so a task that stores them narrow must widen it.
     """
     by_length: dict[int, list[Tensor]] = {}
     for example in examples:
