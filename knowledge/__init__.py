@@ -6,7 +6,7 @@ from knowledge.errors import InputError
 from knowledge.fact import Fact
 from knowledge.linking.linker import Mention
 from knowledge.reading import read_facts
-from knowledge.store import Store, ValueMention
+from knowledge.store import Store
 from knowledge.text import fold, qualifier, spoken, unsegment
 from knowledge.values import split_values
 
@@ -18,7 +18,6 @@ __all__ = [
     "InputError",
     "Mention",
     "Store",
-    "ValueMention",
     "fold",
     "qualifier",
     "read_facts",

@@ -5,29 +5,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
 from knowledge.documents.shelf import Shelf
 from knowledge.fact import Answer, Fact, Sentence
-from knowledge.linking.gazetteer import VALUE_SPELLING, Gazetteer, longest_first, splits_latin
+from knowledge.linking.gazetteer import VALUE_SPELLING
 from knowledge.linking.linker import Linker, Mention
 from knowledge.linking.names import is_alias_predicate
 from knowledge.paths import shortest_path
 from knowledge.table import Table, tables_of
-from knowledge.text import fold, spoken
+from knowledge.text import spoken
 from knowledge.values import split_values
 
-_VALUE_LENGTHS = range(2, 21)
 _NUMBER = re.compile(r"[\W\d]*")
 _QUANTITY_PREDICATE = re.compile("[年月日时价数量分号]|(?i:year|price|count)")
-
-
-class ValueMention(NamedTuple):
-    """A stretch of text that is a stored value, or an item of one."""
-
-    start: int
-    end: int
-    value: str
 
 
 class Store:
@@ -62,7 +52,7 @@ class Store:
     def prepare(self) -> None:
         """Build every index now, so that no turn has to wait for one."""
         self.link("")
-        self.find_values("")
+        self.with_value("")
         self._named("")
         if self.shelf:
             self.shelf.index.best("", 1)
@@ -107,18 +97,6 @@ class Store:
         """Every name or alias of two characters or more in the text, common words included."""
         return self._linker.literal(text)
 
-    def find_values(self, text: str) -> list[ValueMention]:
-        """The short values and items that occur in the text, in order and without overlap."""
-        folded, key = fold(text), VALUE_SPELLING.key(text)
-        offsets = VALUE_SPELLING.offsets(folded)
-        found = []
-        for first, last in self._short_values.find(key):
-            start, end = offsets[first], offsets[last - 1] + 1
-            if not splits_latin(folded, start, end):
-                items = _items(self._by_value[key[first:last]][0].object)
-                found.append(ValueMention(start, end, items[key[first:last]]))
-        return longest_first(found)
-
     def path(self, start: str, goal: str) -> list[Fact] | None:
         """The shortest chain of facts from one subject to another, followed in either direction.
 
@@ -157,17 +135,9 @@ class Store:
     def _by_value(self) -> dict[str, list[Fact]]:
         index = defaultdict(list)
         for fact in self.facts:
-            for key in _items(fact.object):
+            for key in _value_keys(fact.object):
                 index[key].append(fact)
         return index
-
-    @cached_property
-    def _short_values(self) -> Gazetteer:
-        return Gazetteer(
-            key
-            for key in self._by_value
-            if len(key) in _VALUE_LENGTHS and not _NUMBER.fullmatch(key)
-        )
 
     @cached_property
     def _linker(self) -> Linker:
@@ -178,7 +148,7 @@ def _name_keys(subject: str) -> Iterable[str]:
     return dict.fromkeys(map(VALUE_SPELLING.key, dict.fromkeys([subject, spoken(subject)])))
 
 
-def _items(object: str) -> dict[str, str]:
-    """The object and its items, by key."""
+def _value_keys(object: str) -> Iterable[str]:
+    """Of the object and of its items."""
     items = split_values(object)
-    return {VALUE_SPELLING.key(item): item for item in ([object, *items] if items[1:] else items)}
+    return dict.fromkeys(map(VALUE_SPELLING.key, [object, *items] if items[1:] else items))

@@ -16,8 +16,6 @@ from chatbot.training.pretrained import bert_from, embedded_from
 from knowledge import InputError
 
 _NONE = -1
-_MISSED = {"threshold": 0.05, "sure": 0.15}
-"""The scores that a chat goes by, and the share of rightly chosen answers that fall under each."""
 _SORTED_BATCHES = 50
 _VOCABULARY_QUESTIONS = 10_000
 
@@ -106,19 +104,11 @@ class SelectorTask:
 
     def evaluate(self) -> dict[str, float]:
         scores, labels = self.model.score(self.dev_set), [q.labels for q in self.dev_set]
-        chosen, losses = [], []
+        losses = []
         for own, right in zip(map(torch.tensor, scores), map(torch.tensor, labels), strict=True):
             best, wrong = own[right].max(), own[~right]
             losses.append(self._loss(torch.cat([best[None], wrong])[None]))
-            chosen += [best] if best > wrong.max() else []
-        return {
-            "loss": torch.stack(losses).mean().item(),
-            **ranking_figures(scores, labels),
-            **{
-                name: torch.stack(chosen or [best]).quantile(share).item()
-                for name, share in _MISSED.items()
-            },
-        }
+        return {"loss": torch.stack(losses).mean().item(), **ranking_figures(scores, labels)}
 
     def samples(self) -> list[str]:
         return []

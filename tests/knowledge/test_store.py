@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from knowledge import Fact, Store, ValueMention, paths
+from knowledge import Fact, Store, paths
 
 DIRECTED = Fact("《活着》", "导演", "张艺谋")
 CAST = Fact("《活着》", "主演", "葛优、巩俐")
@@ -51,13 +51,6 @@ def test_an_alias_or_a_year_is_no_edge(store):
     assert store.is_alias(ALIAS)
     assert list(store.pointing_to("巩俐")) == [CAST]
     assert store.entities_in(BORN) == ()
-
-
-def test_find_values_skips_numbers(store):
-    assert store.find_values("葛優演过158分钟的爱情片吗") == [
-        ValueMention(0, 2, "葛优"),
-        ValueMention(10, 12, "爱情"),
-    ]
 
 
 def test_path_follows_facts_in_both_directions(store):

@@ -208,7 +208,7 @@ def test_find_names_is_literal():
 )
 def test_mentions_are_ordered_and_apart(pieces):
     text = "".join(pieces)
-    for find in (STORE.link, STORE.find_names, STORE.find_values):
+    for find in (STORE.link, STORE.find_names):
         previous_end = 0
         for mention in find(text):
             assert previous_end <= mention.start < mention.end <= len(text)
