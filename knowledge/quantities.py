@@ -9,16 +9,18 @@ lazy import cn2an
 from knowledge.text import fold
 
 DATE, TIME, MONEY, DURATION, MASS, PLAIN = "date", "time", "money", "duration", "mass", ""
+_AREAS = {"平方公里": 1e6, "平方千米": 1e6, "公顷": 1e4, "亩": 666.67}
+_AREAS |= dict.fromkeys(("平方米", "平米", "平方", "平", "㎡", "m2"), 1.0)
+_LENGTHS = {"公里": 1e3, "千米": 1e3, "km": 1e3, "米": 1, "m": 1}
+_LENGTHS |= {"厘米": 0.01, "公分": 0.01, "cm": 0.01, "毫米": 0.001, "mm": 0.001}
 _UNITS: dict[str, dict[str, float]] = {
     MONEY: {"元": 1, "块钱": 1, "块": 1, "rmb": 1, "¥": 1, "角": 0.1, "毛": 0.1},
     "dollars": {"美元": 1, "美金": 1, "$": 1},
     "euros": {"欧元": 1},
     "yen": {"日元": 1},
     "hong kong dollars": {"港元": 1, "港币": 1},
-    "area": {"平方公里": 1e6, "平方千米": 1e6, "公顷": 1e4, "亩": 666.67}
-    | dict.fromkeys(("平方米", "平米", "平方", "平", "㎡", "m2"), 1.0),
-    "length": {"公里": 1e3, "千米": 1e3, "km": 1e3, "米": 1, "m": 1}
-    | {"厘米": 0.01, "公分": 0.01, "cm": 0.01, "毫米": 0.001, "mm": 0.001},
+    "area": _AREAS,
+    "length": _LENGTHS,
     MASS: {"吨": 1e6, "公斤": 1e3, "千克": 1e3, "kg": 1e3, "斤": 500, "克": 1, "g": 1},
     "volume": {"升": 1e3, "l": 1e3, "毫升": 1, "ml": 1},
     "storage": {"tb": 1024, "gb": 1, "mb": 1 / 1024},
