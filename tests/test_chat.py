@@ -4,6 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from chatbot.cli import app
+from chatbot.dialogue.parse import Listener
+from chatbot.dialogue.query import Query, Verb
 
 
 @pytest.fixture
@@ -29,3 +31,8 @@ def test_a_refused_line_keeps_its_place_and_the_talk_goes_on(chat):
     assert "2,000" in refusal["error"]
     assert answer["facts"] == [{"subject": "龙井茶", "predicate": "价格", "object": "38元"}]
     assert result.exit_code == 1
+
+
+def test_a_user_who_asks_for_a_person_is_given_the_contact(chat, monkeypatch):
+    monkeypatch.setattr(Listener, "queries", lambda *_: [Query(Verb.HUMAN)])
+    assert "分机 801" in chat("转人工\n", "--contact", "分机 801").stdout

@@ -42,7 +42,7 @@ def test_an_own_file_changes_only_what_it_names(tmp_path, encoding):
         (GENERATOR + "[model]\nheads = 3", "model: width must be a multiple of heads"),
         (GENERATOR + "[model]\nmax_reply = 192", "model: max_sequence must exceed"),
         (GENERATOR + "[training]\nlearning_rate = inf", "training.learning_rate: "),
-        ('task = "matcher"\n[model]\nmax_reply = 9', "model.max_reply: Extra inputs"),
+        ('task = "parser"\n[model]\nmax_reply = 9', "model.max_reply: Extra inputs"),
         (GENERATOR + "[model]\nlayers = two\n", "Invalid value (at line 3"),
     ],
 )

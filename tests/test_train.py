@@ -140,7 +140,7 @@ def test_duconv_comes_from_chatbot_data_without_its_test_files(command, tmp_path
         ([record(1)], [], "needs two dialogues or more"),
         ([record(1) | {"conversation": []}] * 2, [], "has no reply to learn from"),
         ([], ["--data", "duconf"], "duconf is neither"),
-        ([], ["--config", "matcher"], "a matcher trains on kgclue"),
+        ([], ["--config", "parser"], "the parser trains on talks"),
         ([], ["--config", "huge"], "config 'huge' is no file"),
     ],
 )

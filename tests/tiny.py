@@ -4,8 +4,9 @@ import json
 
 import torch
 
-from chatbot.config import BertSettings, GeneratorSettings, RankerSettings
+from chatbot.config import BertSettings, GeneratorSettings, ParserSettings, RankerSettings
 from chatbot.models.generator import Generator
+from chatbot.models.parser import Parser
 from chatbot.models.ranker import Ranker
 from chatbot.models.simbert import SimBert
 from chatbot.models.vocabulary import Vocabulary
@@ -47,6 +48,10 @@ def randomised(model):
 
 def generator(**settings):
     return randomised(Generator(GeneratorSettings(**STACK | settings), vocabulary()))
+
+
+def parser(**settings):
+    return randomised(Parser(ParserSettings(**STACK | settings, glance=1), vocabulary()))
 
 
 def simbert():

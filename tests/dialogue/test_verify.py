@@ -19,7 +19,7 @@ BY_VALUE = {fact.object: fact for fact in FACTS}
 
 
 def verifier(required=(), message="聊聊《长夜》"):
-    world = World(Store(FACTS), lambda question, facts: [0.0] * len(facts))
+    world = World(Store(FACTS))
     state = track(track(State(), Turn("user", "聊聊《长夜》"), world), Turn("user", message), world)
     asked = [BY_VALUE[value] for value in required]
     return Verifier(asked, () if asked else FACTS, ["长夜", "林岚"], state, world)

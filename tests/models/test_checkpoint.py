@@ -8,7 +8,7 @@ import torch
 
 from chatbot.models.checkpoint import FORMAT_VERSION
 from chatbot.models.generator import Generator
-from chatbot.models.matcher import Matcher
+from chatbot.models.parser import Parser
 from knowledge import InputError
 from tests import tiny
 
@@ -80,7 +80,7 @@ def test_a_description_that_does_not_fit_is_one_clear_line(path, change, cause):
 
 
 def test_other_files_are_refused(path):
-    assert "it holds a generator" in refusal(path.rename(Matcher.path_in(path.parent)), Matcher)
+    assert "it holds a generator" in refusal(path.rename(Parser.path_in(path.parent)), Parser)
     with pytest.raises(InputError, match=r"it has no generator\.safetensors"):
         Generator.load(path.parent)
     safetensors.torch.save_file({"weights": torch.zeros(1)}, path)

@@ -73,8 +73,9 @@ def test_options_reach_the_bot_and_only_loopback_is_bound(
     monkeypatch.setenv("GRADIO_SERVER_PORT", "0")
     monkeypatch.setenv("GRADIO_SERVER_NAME", "0.0.0.0")
     monkeypatch.setenv("GRADIO_SHARE", "True")
-    command.serve([shop], name="小茶", greeting="请坐")
-    assert loaded == {"knowledge": [], "model": None, "name": "小茶", "greeting": "请坐"}
+    command.serve([shop], name="小茶", greeting="请坐", contact="分机 801")
+    given = {"name": "小茶", "greeting": "请坐", "contact": "分机 801"}
+    assert loaded == {"knowledge": [], "model": None, **given}
     assert TestClient(apps[0], "http://127.0.0.1").post(ROUTE, json=ASKED).json()["facts"]
     assert bound[0] == "127.0.0.1"
     assert f"http://127.0.0.1:{bound[1]} " in capsys.readouterr().out

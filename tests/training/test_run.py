@@ -53,9 +53,9 @@ def test_work_of_unknown_origin_is_neither_overwritten_nor_resumed(tmp_path, nam
 
 
 def test_another_kind_of_model_may_share_the_folder(run, tmp_path):
-    matcher = Run(tmp_path, "matcher", {})
-    assert matcher.claim()
-    assert matcher.resume(MODEL, OPTIMIZER) == Position()
+    parser = Run(tmp_path, "parser", {})
+    assert parser.claim()
+    assert parser.resume(MODEL, OPTIMIZER) == Position()
 
 
 @pytest.mark.parametrize(
