@@ -81,8 +81,8 @@ class RankerSettings(BertSettings):
 
 
 class ParserSettings(BertSettings):
-    glance: PositiveInt = 4
-    """After this many layers, a chat drops the options that are clearly not meant."""
+    glance: PositiveInt = 3
+    """After this many layers, it drops the options that are clearly not meant."""
 
 
 class BertSelectorSettings(BertSettings):

@@ -34,7 +34,9 @@ FIELDS = FIRST_CLUE + CLUES
 NO_BLOCK = -1
 PADDING = (int(Control.PAD), 0, NO_BLOCK, *[0] * (FIELDS - 3))
 _EARLIER_TOKENS = (16, 32, 24)
-_UNLIKELY, _MOST_KEPT = -5.0, 12
+_UNLIKELY = -5.5
+_KEPT, _KEPT_TO_LEARN = 256, 144
+"""Tokens that go through the later layers."""
 _RARE = -6.0
 _LENGTH_STEP = 16
 _POINTER_WIDTH = 64
@@ -56,7 +58,7 @@ class Part(IntEnum):
     PASSAGE = 9
 
 
-class Match(IntEnum):
+class Likeness(IntEnum):
     """What a token shares with the other side, which for an option is the message."""
 
     NOTHING = 0
@@ -165,9 +167,12 @@ class Parser(Bert):
         count = max(int(blocks.max()), 1)
         states = _through(layers[: self.settings.glance], states, _visible(blocks))
         glance = self.glance(_pooled(states, blocks, count)[:, 1:]).squeeze(2)
-        real = torch.arange(count, device=laid.device) < blocks.amax(1, keepdim=True)
-        ranks = glance.masked_fill(~real, HIDDEN).argsort(descending=True).argsort()
-        kept = (glance > _UNLIKELY) & (ranks < _MOST_KEPT) | needed
+        # The likeliest options stay, as many as fit beside the talk.
+        order = (glance + 100 * needed).argsort(dim=1, descending=True)
+        sizes = _members(blocks, count).sum(2)
+        ends = sizes[:, :1] + sizes[:, 1:].gather(1, order).cumsum(1)
+        fits = ends.gather(1, order.argsort()) <= (_KEPT_TO_LEARN if self.training else _KEPT)
+        kept = (fits & (glance > _UNLIKELY)) | needed
         states, laid = _narrowed(states, laid, kept)
         blocks = laid[..., BLOCK]
         states = _through(layers[self.settings.glance :], states, _visible(blocks))
@@ -280,9 +285,14 @@ def _through(layers: Iterable[Any], states: Tensor, visible: Tensor) -> Tensor:
     return states
 
 
+def _members(blocks: Tensor, last: int) -> Tensor:
+    """[batch, block, length]"""
+    return blocks[:, None] == torch.arange(last + 1, device=blocks.device)[:, None]
+
+
 def _pooled(states: Tensor, blocks: Tensor, last: int) -> Tensor:
     """[batch, block, width]: the mean of each block from 0 to `last`."""
-    members = (blocks[:, None] == torch.arange(last + 1, device=blocks.device)[:, None]).to(states)
+    members = _members(blocks, last).to(states)
     return members @ states / members.sum(2, keepdim=True).clamp(min=1)
 
 
@@ -291,11 +301,11 @@ def _pairs(text: str) -> list[str]:
 
 
 def _marks(text: str, characters: Container[str], pairs: dict[str, int], near: str) -> list[int]:
-    """A `Match` for each character. `pairs` counts the options that hold each shared pair."""
+    """A `Likeness` for each character. `pairs` counts the options that hold each shared pair."""
     marks = [int(character in characters and character.isalnum()) for character in text]
     for at, pair in enumerate(_pairs(text)):
         count = pairs.get(pair)
         if (count or pair in near) and pair.isalnum():
-            level = Match.NEARBY if not count else Match.COMMON_PAIR + (count <= 2)
+            level = Likeness.NEARBY if not count else Likeness.COMMON_PAIR + (count <= 2)
             marks[at], marks[at + 1] = max(marks[at], level), level
     return marks

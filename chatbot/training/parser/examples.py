@@ -14,12 +14,24 @@ from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.policy import Policy
 from chatbot.dialogue.query import Match, Query, Role, Verb
 from chatbot.dialogue.state import State
+from chatbot.dialogue.terms import Closeness
 from chatbot.dialogue.tracker import hear, say
 from chatbot.dialogue.wording import conditions, doubts
 from chatbot.dialogue.wording.retrieve import from_the_pool
 from chatbot.dialogue.wording.social import Host
 from chatbot.dialogue.world import World
-from chatbot.models.parser import BLOCK, FIELDS, PADDING, QUESTIONS, Parser
+from chatbot.models.parser import (
+    BLOCK,
+    FIELDS,
+    FIRST_CLUE,
+    MATCH,
+    PADDING,
+    PART,
+    QUESTIONS,
+    Likeness,
+    Parser,
+    Part,
+)
 from chatbot.retrieval.index import Index, shipped_pool
 from chatbot.schema import Turn
 from chatbot.training.parser.composing import wording
@@ -38,6 +50,7 @@ ANSWERS, TARGET = slice(FIELDS, FIELDS + QUESTIONS), FIELDS + QUESTIONS
 EXAMPLE_PADDING = (*PADDING, *[EITHER_WAY] * (QUESTIONS + 1))
 _LONGEST = 900
 _ASKED_BACK = 0.025
+_LEFT_WHOLE = 0.12
 
 Example = NDArray[np.int16]
 
@@ -149,6 +162,23 @@ class Teacher:
         return np.concatenate([laid, answers], axis=1)
 
 
+def lightened(example: Example, random: Random) -> Example:
+    """Mostly without some options that nothing points to, which makes training a third faster."""
+    if random.random() < _LEFT_WHOLE:
+        return example
+    blocks = example[:, BLOCK]
+    starts = np.flatnonzero(np.diff(blocks)) + 1
+    firsts, gone = example[starts], []
+    matches = np.maximum.reduceat(example[:, MATCH], starts) if len(starts) else ()
+    for at, (first, match) in enumerate(zip(firsts, matches, strict=True)):
+        closeness, heard, said, listed = first[FIRST_CLUE : FIRST_CLUE + 4]
+        stands_out = closeness > Closeness.FAINT or 1 in (heard, said) or listed
+        is_needed = first[ANSWERS].any() or at in firsts[:, TARGET]
+        if not (is_needed or stands_out or match == Likeness.RARE_PAIR):
+            gone += [at + 1] * (random.random() < (0.35 if first[PART] == Part.COLUMN else 0.65))
+    return example[~np.isin(blocks, gone)]
+
+
 def _are_alike(first: Query, second: Query) -> bool:
     """Whether they get the same of two rows that are named outright."""
     where = first.where + second.where
@@ -158,7 +188,7 @@ def _are_alike(first: Query, second: Query) -> bool:
 
 
 def _merged(asked: list[tuple[Label, Query]]) -> list[tuple[Label, Query]]:
-    """One spelling for each meaning: two columns of a row, or two rows of a column, are one query."""
+    """One spelling for each meaning: two cells of a row, or of a column, are one query."""
     merged: list[tuple[Label, Query]] = []
     for label, query in asked:
         last = merged[-1][1] if merged else None

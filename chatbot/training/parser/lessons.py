@@ -28,7 +28,6 @@ _HELD_OUT = 16
 """One organisation in this many."""
 _COMPOSED = 6
 _DESK_CORPORA = ("crosswoz-train", "risawoz-*")
-_ASIDES = (Verb.HELLO, Verb.THANKS, Verb.CHAT, Verb.NOD, Verb.CONFIRM)
 
 Lesson = Callable[[Random], tuple[World, list[Talk]]]
 _Reader = Callable[[Random], corpora.Lesson]

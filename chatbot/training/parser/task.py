@@ -25,7 +25,14 @@ from chatbot.models.parser import (
     meant,
 )
 from chatbot.models.stack import HIDDEN
-from chatbot.training.parser.examples import ANSWERS, EXAMPLE_PADDING, TARGET, Example, Teacher
+from chatbot.training.parser.examples import (
+    ANSWERS,
+    EXAMPLE_PADDING,
+    TARGET,
+    Example,
+    Teacher,
+    lightened,
+)
 from chatbot.training.parser.lessons import Lesson, Lessons
 from chatbot.training.parser.marking import EITHER_WAY
 from chatbot.training.pretrained import bert_from
@@ -34,7 +41,7 @@ from chatbot.training.task import batch_by_length
 _RIVALS = ((Part.PASSAGE,), (Part.COLUMN,), (Part.NAME, Part.VALUE))
 """Options that compete with each other."""
 _SHARPNESS = 20.0
-_READ_ALONE = 3
+_READ_ALONE = 4
 """One example in this many also teaches `Parser.embed`, which takes a second pass."""
 _LENGTH_STEP = 32
 _work: list[tuple[Parser, Lesson, str]] = []
@@ -69,8 +76,9 @@ class ParserTask:
         return [torch.from_numpy(example) for own in made for example in own]
 
     def batches(self, random: Random) -> list[Tensor]:
+        examples = (torch.from_numpy(lightened(own.numpy(), random)) for own in self._train)
         return batch_by_length(
-            self._train, EXAMPLE_PADDING, self.config.training, random, _LENGTH_STEP
+            examples, EXAMPLE_PADDING, self.config.training, random, _LENGTH_STEP
         )
 
     def loss(self, model: nn.Module, batch: Tensor) -> Tensor:
