@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.query import Bound, Form, Match, Query, Role, Verb
 from chatbot.dialogue.state import State
 from chatbot.dialogue.wording import conditions, doubts, sentences
+from chatbot.dialogue.wording.civility import is_offensive
 from chatbot.dialogue.wording.phrasebook import label_and_unit, with_unit
 from chatbot.dialogue.world import World
 from knowledge import Fact
@@ -101,7 +102,10 @@ class _Answer:
         cells = [[fact for label in self.labels for fact in row.cell(label)] for row in rows]
         facts = list(dict.fromkeys(chain(*cells)))
         empty = [label for label in self.labels if all(f.predicate != label for f in facts)]
-        gap = doubts.not_written(rows, empty, self.world) if empty else ""
+        blank = [row for row, own in zip(rows, cells, strict=True) if self.by_name and not own]
+        gap = ""
+        if empty or blank:
+            gap = doubts.not_written(rows if empty else blank, empty or self.labels, self.world)
         if not facts:
             return Plan("unknown", (gap,))
         stories = {(row.name, *(f[1:] for f in own)) for row, own in zip(rows, cells, strict=True)}
@@ -152,11 +156,12 @@ class _Answer:
             grounds = self._grounds(row)
             if not (shown or grounds):
                 shown = [min(row.facts, key=self._dullness)]
+            shown = list(filterfalse(is_offensive, shown))
             values = "，".join(
                 with_unit(f.predicate, sentences.value(f, self.world)) for f in shown
             )
             items.append(sentences.name(row.subject, self.world) + f"（{values}）" * bool(shown))
-            facts += grounds + shown
+            facts += [*filterfalse(is_offensive, grounds), *shown]
         rest = f"等，一共{len(distinct)}个" if len(distinct) > MOST_NAMED else ""
         text = opener + "、".join(items) + rest + "。"
         return Plan("answer", (text,), tuple(dict.fromkeys(facts)))
@@ -183,7 +188,7 @@ class _Answer:
         label, firsts = self.labels[0], dict[str, Fact]()
         for fact in chain.from_iterable(row.cell(label) for row in self.rows):
             firsts.setdefault(fact.object, fact)
-        facts = list(firsts.values())[:MOST_NAMED]
+        facts = list(islice(filterfalse(is_offensive, firsts.values()), MOST_NAMED))
         if not facts:
             return Plan("unknown", (doubts.not_written(list(self.rows), [label], self.world),))
         values = "、".join(with_unit(label, sentences.value(fact, self.world)) for fact in facts)

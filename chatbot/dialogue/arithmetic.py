@@ -6,7 +6,7 @@ from math import isnan, prod
 
 from chatbot.dialogue.execute import itemised, select
 from chatbot.dialogue.plan import Plan
-from chatbot.dialogue.query import Match, Query
+from chatbot.dialogue.query import Match, Query, Verb
 from chatbot.dialogue.wording import conditions, doubts, sentences
 from chatbot.dialogue.wording.phrasebook import label_and_unit, with_unit
 from chatbot.dialogue.world import World
@@ -21,10 +21,16 @@ from knowledge.quantities import (
     quantities_in,
     unit_named,
 )
-from knowledge.table import Column
+from knowledge.table import Column, Type
 
 _MOST_SHOWN = 8
 _DAY = 1440
+
+
+def is_a_bill(query: Query) -> bool:
+    """Whether it adds up prices, so that others like it in a message make one total."""
+    columns = query.table.columns if query.table else {}
+    return query.verb is Verb.SUM and any(columns[c].type is Type.MONEY for c in query.columns)
 
 
 def total(queries: Sequence[Query], world: World) -> Plan:
@@ -63,11 +69,17 @@ def total(queries: Sequence[Query], world: World) -> Plan:
         _cell(fact, world) + (f"×{times:g}" if times != 1 else "")
         for fact, _, times in parts[:_MOST_SHOWN]
     )
-    if len(parts) > _MOST_SHOWN:
-        scope = conditions.described(queries[0].where, table, world)
-        working = f"{scope}{working}等{len(parts)}项"
-    text = f"{'至少' if is_floor else '一共'}{result}：{working}。"
+    working += f"等{len(parts)}项" * (len(parts) > _MOST_SHOWN)
+    text = f"{_scope(queries[0], world)}{'至少' if is_floor else '一共'}{result}：{working}。"
     return Plan("answer", (text,), tuple(dict.fromkeys(f for f, _, _ in parts[:_MOST_SHOWN])))
+
+
+def _scope(query: Query, world: World) -> str:
+    """The conditions, unless they name the rows, as the working does."""
+    named = any(isinstance(each, Match) and each.term.is_name for each in query.where)
+    return (
+        conditions.described(query.where, query.table, world) if query.table and not named else ""
+    )
 
 
 def difference(query: Query, world: World) -> Plan:

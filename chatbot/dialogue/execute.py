@@ -149,7 +149,10 @@ def _as_date(found: Found, column: Column) -> tuple[float, float] | None:
         span = 0.5
     elif dimension != DATE:
         return None
-    usual_year = mode(column.amounts[~np.isnan(column.amounts)][:200] // 1)
-    if 0 < amount < 1 or not usual_year:
-        amount = usual_year + amount % 1
+    known = column.amounts[~np.isnan(column.amounts)]
+    if 0 < amount < 1 or known.max() < 1:
+        # With no year, it is that of the rows on that day, or else the usual one.
+        amount %= 1
+        on_that_day = known[abs(known % 1 - amount - span / 2) <= span / 2 + _ROUNDING]
+        amount += mode((on_that_day if len(on_that_day) else known)[:200] // 1)
     return amount, amount + span

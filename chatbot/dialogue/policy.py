@@ -35,7 +35,8 @@ class Policy:
             return self._within_brief(queries[0])
         if not asked:
             return self._respond(queries[0].verb)
-        sums = [query for query in asked if query.verb is Verb.SUM and query.confidence >= SURE]
+        sure = (query for query in asked if query.confidence >= SURE)
+        sums = [query for query in sure if arithmetic.is_a_bill(query)]
         plans = [self._answer(query) for query in asked if query not in sums or len(sums) < 2]
         plans += [arithmetic.total(sums, self._world)] if len(sums) > 1 else []
         if len(plans) > 1 and any(plan.facts for plan in plans):

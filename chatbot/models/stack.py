@@ -30,7 +30,7 @@ class Cache:
             self.prompt = seen.contiguous()
         else:
             seen = torch.cat([self.prompt, seen], dim=2)
-        return _attend(projected[0], seen[0], seen[1], bias)
+        return attend(projected[0], seen[0], seen[1], bias)
 
 
 class Branches(Cache):

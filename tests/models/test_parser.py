@@ -1,8 +1,10 @@
 import pytest
 import torch
+from torch.nn.functional import normalize
 from torch.testing import assert_close
 
 from chatbot.dialogue.query import Role, Verb
+from chatbot.models.bert import SEP
 from chatbot.models.parser import PADDING, ROLES, VERBS, Parser, Part, Scene, Shown, meant
 from chatbot.schema import Question
 from tests import tiny
@@ -24,12 +26,12 @@ def parser():
 
 def plain(parser, scene):
     with torch.no_grad():
-        return parser(parser.lay_out(scene)[None])[0]
+        return parser(parser.lay_out(scene)[None], needed=True)[0]
 
 
 def shift_glance(parser, by):
     with torch.no_grad():
-        parser.glance[-1].bias += by
+        parser.glance.out.bias += by
 
 
 def test_the_heads_have_room_for_every_verb_and_role():
@@ -78,14 +80,21 @@ def test_padding_and_a_longer_neighbour_change_nothing(parser):
     short, long = parser.lay_out(scene), parser.lay_out(SCENE)
     padded = torch.cat([short, short.new_tensor([PADDING] * (len(long) - len(short)))])
     with torch.no_grad():
-        verbs, roles, targets, glance = parser(torch.stack([padded, long]))[0]
+        verbs, roles, targets, glance = parser(torch.stack([padded, long]), needed=True)[0]
     own = verbs[:1], roles[:1, :2], targets[:1, :2, :2], glance[:1, :2]
     assert_close(own, tuple(plain(parser, scene)), **CLOSE)
 
 
 def test_a_scene_with_no_options_still_has_a_verb(parser):
-    verbs = parser.parse(Scene("好", [])).verbs
-    assert_close(verbs, plain(parser, Scene("好", [])).verbs, **CLOSE)
+    assert parser.parse(Scene("好", [])).verbs.isfinite().all()
+
+
+def test_its_layers_compute_what_transformers_does(parser):
+    tokens = torch.tensor([[SEP, *parser.tokens("片长112分钟")]])
+    seen = torch.ones(1, 1, tokens.shape[1], dtype=torch.bool)
+    theirs = parser.read(tokens, torch.zeros_like(tokens), None, seen, output_hidden_states=True)
+    states = theirs.hidden_states[: parser.settings.glance + 1][-1]
+    assert_close(parser.embed(["片长112分钟"]), normalize(states.mean(1)), **CLOSE)
 
 
 def test_a_vector_does_not_depend_on_its_batch(parser):

@@ -113,7 +113,8 @@ def no_more(scope: str) -> Plan:
 
 
 def not_written(rows: Sequence[Row], labels: Sequence[str], world: World) -> str:
-    whose = f"{sentences.name(rows[0].subject, world)}的" if len(rows) == 1 else "这些的"
+    names = (sentences.name(row.subject, world) for row in rows)
+    whose = f"{'、'.join(names) if len(rows) <= _OFFERED else '这些'}的"
     return (
         f"资料里没有写{whose}{'和'.join(label_and_unit(label)[0] for label in labels)}，我不知道。"
     )

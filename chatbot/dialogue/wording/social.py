@@ -41,7 +41,9 @@ def small_talk(verb: Verb, host: Host, world: World) -> Plan:
     slots = {
         "name": host.name,
         "attributes": attributes_on_offer(world.store.predicates, world) or "是什么、在哪里",
-        "contact": f"请联系：{host.contact}" if host.contact else "请直接联系工作人员处理。",
+        "contact": f"请联系：{host.contact.rstrip('。')}。"
+        if host.contact
+        else "请直接联系工作人员处理。",
     }
     parts = tuple(Part((intent,), slots) for intent in intents)
     return Plan("chat", (plain.format(**slots),), parts=parts)

@@ -39,8 +39,10 @@ def read_organisation(path: Path) -> Organisation:
         title, *lines = [line.strip() for line in block.splitlines() if line.strip()]
         if title == "talk":
             talks.append(lines)
-        elif title.endswith(".csv") and not lines[0].startswith("问题,"):
-            own.tables[title.removesuffix(".csv")] = list(csv.reader(lines))
+        elif title.endswith(".csv") and not "".join(lines[:1]).startswith("问题,"):
+            grid = own.tables[title.removesuffix(".csv")] = list(csv.reader(lines))
+            if len(grid) < 2 or len(set(map(len, grid))) > 1:
+                raise InputError(f"{path}: {title} needs a header, and rows with as many cells")
         else:
             own.documents[title] = lines
     for lines in talks:
