@@ -37,10 +37,11 @@ _EARLIER_TOKENS = (16, 32, 24)
 _UNLIKELY = -5.5
 _KEPT, _KEPT_TO_LEARN = 256, 144
 """Tokens that go through the later layers."""
-_RARE = -6.0
+_RARE = -6.5
 _LENGTH_STEP = 16
 _POINTER_WIDTH = 64
-_GAIN = 4.0
+_WORDINGS = 1 << 15
+_GAIN, _WORDING_GAIN = 4.0, 300.0
 """Scales the parts that are not pretrained, so that they learn faster than those that are."""
 _SENTENCES_AT_ONCE = 32
 
@@ -107,11 +108,18 @@ class Parser(Bert):
         # Few words occur in training, and the others should stay comparable with them.
         self.bert.embeddings.word_embeddings.requires_grad_(False)
         width = settings.width
-        self.clues = nn.Embedding((CLUES + 2) * CLUE_VALUES, width)
-        nn.init.normal_(self.clues.weight, std=0.01 / _GAIN)
-        self.verbs = _Head(2 * width, torch.zeros(QUESTIONS * VERBS))
-        self.roles = _Head(width, _RARE * (torch.arange(QUESTIONS * ROLES) % ROLES > 0))
-        self.glance = _Head(width, torch.tensor([_RARE / 2]))
+        self.clues = nn.Embedding((CLUES + 2) * CLUE_VALUES, width, padding_idx=0)
+        self.wordings = nn.Embedding(_WORDINGS, VERBS)
+        for embedding in (self.clues, self.wordings):
+            nn.init.zeros_(embedding.weight)
+        # A head starts out giving the usual answer. Otherwise the encoder learns to give it a
+        # constant, and never recovers.
+        verbs, roles = torch.zeros(QUESTIONS, VERBS), torch.zeros(QUESTIONS, ROLES)
+        verbs[1:, 1:] = roles[:, 1:] = _RARE
+        roles[0, 1] = _RARE / 2
+        self.verbs = _Head(4 * width, width, verbs.flatten())
+        self.roles = _Head(3 * width, width, roles.flatten())
+        self.glance = _Head(width, width, torch.tensor([_RARE / 2]))
         self.pointer = nn.Linear(width, 2 * _POINTER_WIDTH)
 
     def _located(self, text: str) -> list[tuple[int, int, int]]:
@@ -127,7 +135,7 @@ class Parser(Bert):
 
         def add(text: str, marks: list[int], block: int, part: int, most: int | None) -> None:
             clues = scene.options[block - 1].clues if block else none
-            position = rows[-1][POSITION] + 1
+            position = after_talk if block else rows[-1][POSITION] + 1
             rows.extend(
                 (token, position + at, block, part, max(marks[start:end]), *clues)
                 for at, (token, start, end) in enumerate(self._located(text)[:most])
@@ -140,10 +148,11 @@ class Parser(Bert):
                 add(text, _marks(text, set(), pairs, ""), 0, part, most)
         known = set("".join(shown))
         add(message, _marks(message, known, pairs, fold(scene.background)), 0, Part.MESSAGE, None)
-        position, before = rows[-1][POSITION] + 1, "\n".join(earlier)
+        after_talk, before = rows[-1][POSITION] + 1, "\n".join(earlier)
         asked = {pair: pairs[pair] for pair in _pairs(message)}
         for block, (option, text) in enumerate(zip(scene.options, shown, strict=True), start=1):
-            rows.append((int(SEP), position, block, option.part, 0, *option.clues))
+            # As the pretrained reranker's first token, this one judges the option.
+            rows.append((int(CLS), 0, block, option.part, 0, *option.clues))
             add(text, _marks(text, message, asked, before), block, option.part, None)
         return torch.tensor(rows, dtype=torch.int16)
 
@@ -159,14 +168,17 @@ class Parser(Bert):
     def _together(self, laid: Tensor, needed: Tensor | bool = False) -> Scores:
         """[batch, length, field]. Unlikely options are dropped early, unless they are `needed`."""
         laid = laid.long()
-        offsets = CLUE_VALUES * torch.arange(CLUES + 2, device=laid.device)
+        clues = laid[..., PART:FIELDS]
+        clues = (clues + CLUE_VALUES * torch.arange(CLUES + 2, device=laid.device)) * (clues > 0)
+        clues *= laid[..., POSITION, None] > 0
         words = self.bert.embeddings.word_embeddings(laid[..., TOKEN])
-        words = words + _GAIN * self.clues(laid[..., PART:FIELDS] + offsets).sum(2)
+        words = words + _GAIN * self.clues(clues).sum(2)
         states = self.bert.embeddings(inputs_embeds=words, position_ids=laid[..., POSITION])
         blocks, layers = laid[..., BLOCK], self.bert.encoder.layer
         count = max(int(blocks.max()), 1)
         states = _through(layers[: self.settings.glance], states, _visible(blocks))
-        glance = self.glance(_pooled(states, blocks, count)[:, 1:]).squeeze(2)
+        early = _pooled(states, _without_history(laid), count)
+        glance = self.glance(early[:, 1:])[1].squeeze(2)
         # The likeliest options stay, as many as fit beside the talk.
         order = (glance + 100 * needed).argsort(dim=1, descending=True)
         sizes = _members(blocks, count).sum(2)
@@ -176,19 +188,31 @@ class Parser(Bert):
         states, laid = _narrowed(states, laid, kept)
         blocks = laid[..., BLOCK]
         states = _through(layers[self.settings.glance :], states, _visible(blocks))
-        options = _pooled(states, blocks, count)[:, 1:]
-        in_message = torch.where((blocks == 0) & (laid[..., PART] == Part.MESSAGE), 0, NO_BLOCK)
-        message = torch.cat([states[:, 0], _pooled(states, in_message, 0)[:, 0]], dim=1)
-        roles = self.roles(options).unflatten(2, (QUESTIONS, ROLES))
+        starts = _pooled(states, blocks.masked_fill(laid[..., POSITION] > 0, NO_BLOCK), count)
+        means = _pooled(states, _without_history(laid), count)
+        features = torch.cat([starts, means, early], dim=2)
+        options, roles = self.roles(features[:, 1:])
+        # Whether the knowledge has an answer shows in the best of the options.
+        best = options.masked_fill(~(kept & (sizes[:, 1:] > 0))[..., None], 0).amax(1)
+        verbs = self.verbs(torch.cat([features[:, 0], best], dim=1))[1]
+        verbs = verbs + nn.functional.pad(self._by_wording(laid), (0, (QUESTIONS - 1) * VERBS))
+        roles = roles.unflatten(2, (QUESTIONS, ROLES))
         dropped = torch.zeros_like(roles)
         dropped[..., 0] = 3 * -_UNLIKELY - glance[..., None].detach()
-        sources, targets = self.pointer(options).float().chunk(2, dim=2)
+        sources, targets = (_GAIN * self.pointer(options).float()).chunk(2, dim=2)
         return Scores(
-            self.verbs(message).unflatten(1, (QUESTIONS, VERBS)),
+            verbs.unflatten(1, (QUESTIONS, VERBS)),
             torch.where(kept[..., None, None], roles, dropped),
-            (sources @ targets.mT / _POINTER_WIDTH**0.5).masked_fill(~kept[:, None], HIDDEN),
+            (sources @ targets.mT / _POINTER_WIDTH).masked_fill(~kept[:, None], HIDDEN),
             glance,
         )
+
+    def _by_wording(self, laid: Tensor) -> Tensor:
+        """[batch, verb]: a linear model over the message's tokens and their pairs, hashed."""
+        tokens, own = laid[..., TOKEN], _without_history(laid) == 0
+        pairs = tokens + 7919 * (tokens.roll(1, 1) * own.roll(1, 1) + 1)
+        votes = self.wordings(tokens % _WORDINGS) + self.wordings(pairs % _WORDINGS)
+        return _WORDING_GAIN * (votes * own[..., None]).sum(1)
 
     def _alone(self, tokens: Tensor, blocks: Tensor) -> Tensor:
         """[batch, block, width]: a unit vector for each block, read with no sight of the others."""
@@ -210,7 +234,7 @@ class Parser(Bert):
             rows = [
                 (token, block)
                 for block, text in enumerate(some)
-                for token in (SEP, *(token for token, _, _ in self._located(fold(text))))
+                for token in (CLS, *(token for token, _, _ in self._located(fold(text))))
             ]
             vectors.append(self._alone(*torch.tensor(rows, device=self.device).T[:, None])[0].cpu())
         return torch.cat(vectors)
@@ -240,14 +264,23 @@ def _tokenised(vocabulary: Vocabulary, text: str) -> list[tuple[int, int, int]]:
 
 
 class _Head(nn.Module):
-    def __init__(self, width: int, prior: Tensor) -> None:
+    def __init__(self, features: int, width: int, prior: Tensor) -> None:
         super().__init__()
-        self.hidden, self.out = nn.Linear(width, width), nn.Linear(width, len(prior))
-        self.out.weight.data /= _GAIN
-        self.out.bias.data = prior / _GAIN
+        self.hidden, self.out = nn.Linear(features, width), nn.Linear(width, len(prior))
+        self.hidden.weight.data /= _GAIN
+        self.out.weight.data /= 10 * _GAIN
+        self.out.bias.data = prior / (2 * _GAIN)
 
-    def forward(self, states: Tensor) -> Tensor:
-        return _GAIN * self.out(nn.functional.gelu(self.hidden(states))).float()
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The hidden layer, and the scores."""
+        hidden = nn.functional.gelu(_GAIN * self.hidden(features))
+        return hidden, 2 * _GAIN * self.out(hidden).float()
+
+
+def _without_history(laid: Tensor) -> Tensor:
+    """The blocks, with only the message left in the talk's."""
+    blocks = laid[..., BLOCK]
+    return blocks.masked_fill((blocks == 0) & (laid[..., PART] != Part.MESSAGE), NO_BLOCK)
 
 
 def _narrowed(states: Tensor, laid: Tensor, kept: Tensor) -> tuple[Tensor, Tensor]:

@@ -4,7 +4,7 @@ from torch.nn.functional import normalize
 from torch.testing import assert_close
 
 from chatbot.dialogue.query import Role, Verb
-from chatbot.models.bert import SEP
+from chatbot.models.bert import CLS
 from chatbot.models.parser import PADDING, ROLES, VERBS, Parser, Part, Scene, Shown, meant
 from chatbot.schema import Question
 from tests import tiny
@@ -90,7 +90,7 @@ def test_a_scene_with_no_options_still_has_a_verb(parser):
 
 
 def test_its_layers_compute_what_transformers_does(parser):
-    tokens = torch.tensor([[SEP, *parser.tokens("片长112分钟")]])
+    tokens = torch.tensor([[CLS, *parser.tokens("片长112分钟")]])
     seen = torch.ones(1, 1, tokens.shape[1], dtype=torch.bool)
     theirs = parser.read(tokens, torch.zeros_like(tokens), None, seen, output_hidden_states=True)
     states = theirs.hidden_states[: parser.settings.glance + 1][-1]

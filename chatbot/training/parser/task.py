@@ -129,9 +129,8 @@ def _make(place: int) -> list[Example]:
 
 def _alone(batch: Tensor) -> tuple[Tensor, Tensor]:
     """The tokens and blocks of the message and the options, as `Parser.embed` lays them out."""
-    tokens, blocks = batch[..., TOKEN].clone(), batch[..., BLOCK]
+    tokens, blocks = batch[..., TOKEN], batch[..., BLOCK]
     apart = (blocks == 0) & ((batch[..., PART] != Part.MESSAGE) | (tokens == SEP))
-    tokens[:, 0] = SEP
     return tokens, blocks.masked_fill(apart, NO_BLOCK)
 
 
