@@ -224,7 +224,8 @@ class _Answer:
             opener = "两个一样，" if winners[1:] else f"{winner}的{said.format('更')}："
             return sentences.stating("answer", facts, self.world, [opener])
         self.where, self.labels = [], [label]
-        return self._listing(winners, f"{self.scope or '资料'}里，{said.format('最')}的是")
+        among = f"{self.scope}当中" if self.scope else "资料里"
+        return self._listing(winners, f"{among}，{said.format('最')}的是")
 
     def _pick(self) -> Plan:
         world, state = self.world, self.state

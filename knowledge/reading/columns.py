@@ -182,22 +182,28 @@ def name_column(labels: Sequence[str], sample: Sequence[Sequence[str]]) -> int:
 def _name_merit(index: int, labels: Sequence[str], sample: Sequence[Sequence[str]]) -> float:
     """Names are short words, fill their column, differ from each other and stand to the left."""
     label, cells = plain(labels[index]), [row[index] for row in sample if row[index]]
-    if is_row_number(label) or is_alias_predicate(label):
+    if is_row_number(label):
         return -9
     merit = -0.2 * min(index, 4)
+    variety = len(set(cells)) / max(len(sample), 1)
     if is_name_label(label) and not _is_initial(label):
         merit += 1.1 if _THING.fullmatch(label) else 1.2 if _NAME_OF.fullmatch(label) else 1.6
     elif _MODEL.fullmatch(label):
-        merit += 0.9
+        merit += 0.9 * variety**0.5
     elif label.endswith("型") and not label.endswith("类型"):  # 房型, 车型
         merit += 0.3
+    elif is_alias_predicate(label):  # 笔名 names the rows only where nothing before it does
+        merit -= 0.1 * index
+    elif label.endswith("类型") and variety == 1 and len(sample) > 4:  # each kind has its row
+        merit -= 0.1
     elif _NEVER_NAME.fullmatch(label) or COMMON_ATTRIBUTE.fullmatch(label):
         merit -= 0.9
     if not sample:
         return merit
-    variety = len(set(cells)) / len(sample)
     unlike = sum(is_number(cell) or bool(_NO_NAME.search(cell)) for cell in cells)
-    doubt = 0 if merit > 0 else 1.5 * unlike
+    # 1号楼 and 218升三门 open with a digit, but a first column that never repeats is still a name.
+    is_key = index == 0 and variety == 1 and not any(map(is_number, cells))
+    doubt = 0 if merit > 0 else (0.3 if is_key else 1.5) * unlike
     return merit + variety**0.5 + (5 * len(cells) - doubt) / len(sample)
 
 

@@ -127,9 +127,10 @@ def test_what_the_user_supposes_is_checked(supposed, verdict):
         (HOTEL, "get 平日价(元/晚) | 房型=标准间", "标准间平日价168元/晚。"),
         (DRINKS, "get 大杯（元） | 名称=珍珠奶茶", "珍珠奶茶大杯18元。"),
         (DRINKS, "get 中杯（元）,大杯（元） | 名称=柠檬水", "柠檬水中杯8元，大杯10元。"),
+        (HOTEL.replace("是否含早餐", "对猫有害"), "get 对猫有害 | 房型=大床房", "大床房对猫无害。"),
         (HOTEL, "list 房型 | 是否含早餐=否", "不含早餐的有大床房。"),
     ],
-    ids=["yes", "no", "a short label", "a rate", "a size", "two sizes", "a condition"],
+    ids=["yes", "no", "a short label", "a rate", "a size", "two sizes", "an effect", "a condition"],
 )
 def test_a_cell_is_said_as_a_person_would_say_it(desk, labels, text):
     reply = plan(desk, labels)

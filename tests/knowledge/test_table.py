@@ -84,6 +84,21 @@ def test_year_and_city_name_a_row_together(tables, order):
     assert [fact.object for fact in row.cell("人口")] == ["83万"]
 
 
+@pytest.mark.parametrize(
+    ("header", "names", "others"),
+    [
+        ("笔名,籍贯", "闻雪 白石 南星 远舟 青禾", "吉林 无锡 长沙 桂林 大理"),
+        ("费用类型,审批人", "文具 快递 培训 差旅 招待", "主管 主管 总监 总监 经理"),
+        ("楼栋,交付标准", "1号楼 2号楼 3号楼 5号楼 6号楼", "毛坯 毛坯 精装 精装 简装"),
+        ("配件,适用机型", "边刷 滚刷 拖布 滤网 尘袋", "小旋 小旋 小旋 大力 大力"),
+    ],
+)
+def test_a_first_column_that_never_repeats_names_the_rows(tables, header, names, others):
+    rows = map("{},{},{}元".format, names.split(), others.split(), range(20, 25))
+    [table] = tables("\n".join([f"{header},价格", *rows]))
+    assert [row.name for row in table.rows] == names.split()
+
+
 def test_each_file_is_a_table_and_all_triples_are_one_more(tables):
     triples = "subject,predicate,object\n"
     priced, loose = sorted(

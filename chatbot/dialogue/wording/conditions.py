@@ -7,6 +7,7 @@ from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, V
 from chatbot.dialogue.wording.phrasebook import label_and_unit, with_unit, yes_or_no
 from chatbot.dialogue.world import World
 from knowledge import qualifier, spoken
+from knowledge.quantities import DURATION, MASS
 from knowledge.table import Column, Table, Type
 
 _COMPARED = {
@@ -17,6 +18,7 @@ _COMPARED = {
     Role.AT_LEAST: ("不低于{}", "不早于{}"),
     Role.AROUND: ("在{}左右", "在{}前后"),
 }
+_ENDS = {DURATION: ("短", "长"), MASS: ("轻", "重")}
 _ASKING = {
     Verb.LIST: "有哪些",
     Verb.MORE: "还有哪些",
@@ -34,7 +36,8 @@ def is_moment(column: Column) -> bool:
 
 
 def extreme(verb: Verb, column: Column) -> str:
-    least, most = ("早", "晚") if is_moment(column) else ("低", "高")
+    dimension = column.unit.dimension if column.unit else ""
+    least, most = ("早", "晚") if is_moment(column) else _ENDS.get(dimension, ("低", "高"))
     return least if verb is Verb.MIN else most
 
 

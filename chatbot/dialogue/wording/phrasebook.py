@@ -144,6 +144,8 @@ def yes_or_no(label: str, value: str) -> str:
         ),
         ("", label),
     )
+    if what.startswith("对") and "有" in what:  # 对猫狗有毒
+        return before + (what if holds else what.replace("有", "无", 1))
     if what.startswith("有"):
         return before + ("" if holds else "没") + what
     if not what.startswith(_VERBS) or (what == label and value in ("有", "无")):
