@@ -189,7 +189,7 @@ def _name_merit(index: int, labels: Sequence[str], sample: Sequence[Sequence[str
     if is_name_label(label) and not _is_initial(label):
         merit += 1.1 if _THING.fullmatch(label) else 1.2 if _NAME_OF.fullmatch(label) else 1.6
     elif _MODEL.fullmatch(label):
-        merit += 0.9 * variety**0.5
+        merit += 0.9 * variety
     elif label.endswith("型") and not label.endswith("类型"):  # 房型, 车型
         merit += 0.3
     elif is_alias_predicate(label):  # 笔名 names the rows only where nothing before it does
