@@ -81,8 +81,8 @@ class RankerSettings(BertSettings):
 
 
 class ParserSettings(BertSettings):
-    glance: PositiveInt = 3
-    """After this many layers, it drops the options that are clearly not meant."""
+    skimmer: StackSettings = StackSettings(layers=3, width=128, heads=4, feedforward=384)
+    """The small Transformer that reads all the options before BERT reads the likeliest."""
 
 
 class BertSelectorSettings(BertSettings):
@@ -180,6 +180,8 @@ class ParserData(Settings):
     """How many times an epoch has each written talk, each time with other changes and options."""
     corpus_draws: NonNegativeFloat = 1
     """The same for the corpora that are found. A fraction takes that share of their talks."""
+    read: NonNegativeInt = 144
+    """How many tokens of an example BERT reads. With 0, only the skimmer is trained."""
     talks: str | None = None
     """A folder of labelled talks to learn from instead of the shipped ones."""
 

@@ -13,7 +13,7 @@ from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.query import Form, Term
 from chatbot.dialogue.terms import LONGEST_VALUE, Closeness, Said
 from chatbot.dialogue.world import World
-from chatbot.models.parser import Part, Scene, Shown
+from chatbot.models.scene import Part, Scene, Shown
 from chatbot.schema import Turn
 from knowledge import Fact, fold, split_values
 from knowledge.quantities import Found, quantities_in

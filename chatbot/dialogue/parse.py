@@ -13,7 +13,8 @@ from chatbot.dialogue.execute import on_scale, rows_of, select
 from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, Term, Verb
 from chatbot.dialogue.world import World
-from chatbot.models.parser import QUESTIONS, Parser, Part, Scores, meant
+from chatbot.models.parser import QUESTIONS, Parser, Scores, meant
+from chatbot.models.scene import Part
 from chatbot.schema import Turn
 from knowledge.table import Table
 

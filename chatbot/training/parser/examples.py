@@ -14,24 +14,13 @@ from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.policy import Policy
 from chatbot.dialogue.query import Match, Query, Role, Verb
 from chatbot.dialogue.state import State
-from chatbot.dialogue.terms import Closeness
 from chatbot.dialogue.tracker import hear, say
 from chatbot.dialogue.wording import conditions, doubts
 from chatbot.dialogue.wording.retrieve import from_the_pool
 from chatbot.dialogue.wording.social import Host
 from chatbot.dialogue.world import World
-from chatbot.models.parser import (
-    BLOCK,
-    FIELDS,
-    FIRST_CLUE,
-    MATCH,
-    PADDING,
-    PART,
-    QUESTIONS,
-    Likeness,
-    Parser,
-    Part,
-)
+from chatbot.models.parser import QUESTIONS, Parser
+from chatbot.models.scene import BLOCK, FIELDS, PADDING
 from chatbot.retrieval.index import Index, shipped_pool
 from chatbot.schema import Turn
 from chatbot.training.parser.composing import wording
@@ -50,7 +39,6 @@ ANSWERS, TARGET = slice(FIELDS, FIELDS + QUESTIONS), FIELDS + QUESTIONS
 EXAMPLE_PADDING = (*PADDING, *[EITHER_WAY] * (QUESTIONS + 1))
 _LONGEST = 900
 _ASKED_BACK = 0.025
-_LEFT_WHOLE = 0.12
 
 Example = NDArray[np.int16]
 
@@ -160,23 +148,6 @@ class Teacher:
             for at, target in marking.targets.items():
                 answers[starts[at], QUESTIONS] = target
         return np.concatenate([laid, answers], axis=1)
-
-
-def lightened(example: Example, random: Random) -> Example:
-    """Mostly without some options that nothing points to, which makes training a third faster."""
-    if random.random() < _LEFT_WHOLE:
-        return example
-    blocks = example[:, BLOCK]
-    starts = np.flatnonzero(np.diff(blocks)) + 1
-    firsts, gone = example[starts], []
-    matches = np.maximum.reduceat(example[:, MATCH], starts) if len(starts) else ()
-    for at, (first, match) in enumerate(zip(firsts, matches, strict=True)):
-        closeness, heard, said, listed = first[FIRST_CLUE : FIRST_CLUE + 4]
-        stands_out = closeness > Closeness.FAINT or 1 in (heard, said) or listed
-        is_needed = first[ANSWERS].any() or at in firsts[:, TARGET]
-        if not (is_needed or stands_out or match == Likeness.RARE_PAIR):
-            gone += [at + 1] * (random.random() < (0.35 if first[PART] == Part.COLUMN else 0.65))
-    return example[~np.isin(blocks, gone)]
 
 
 def _are_alike(first: Query, second: Query) -> bool:

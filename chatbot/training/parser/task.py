@@ -11,28 +11,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from tqdm import tqdm
 
 from chatbot.config import ParserConfig
-from chatbot.models.bert import SEP
-from chatbot.models.parser import (
-    BLOCK,
-    FIELDS,
-    FIRST_CLUE,
-    NO_BLOCK,
-    PART,
-    TOKEN,
-    Parser,
-    Part,
-    Scores,
-    meant,
-)
+from chatbot.models.parser import Parser, Reading, Scores, meant
+from chatbot.models.scene import BLOCK, FIELDS, FIRST_CLUE, NO_BLOCK, PART, Part
 from chatbot.models.stack import HIDDEN
-from chatbot.training.parser.examples import (
-    ANSWERS,
-    EXAMPLE_PADDING,
-    TARGET,
-    Example,
-    Teacher,
-    lightened,
-)
+from chatbot.training.parser.examples import ANSWERS, EXAMPLE_PADDING, TARGET, Example, Teacher
 from chatbot.training.parser.lessons import Lesson, Lessons
 from chatbot.training.parser.marking import EITHER_WAY
 from chatbot.training.pretrained import bert_from
@@ -41,8 +23,6 @@ from chatbot.training.task import batch_by_length
 _RIVALS = ((Part.PASSAGE,), (Part.COLUMN,), (Part.NAME, Part.VALUE))
 """Options that compete with each other."""
 _SHARPNESS = 20.0
-_READ_ALONE = 4
-"""One example in this many also teaches `Parser.embed`, which takes a second pass."""
 _LENGTH_STEP = 32
 _work: list[tuple[Parser, Lesson, str]] = []
 """Forked workers find their lessons here, since those cannot be pickled."""
@@ -52,6 +32,10 @@ class ParserTask:
     def __init__(self, config: ParserConfig, lessons: Lessons) -> None:
         self.config = config
         self.model = bert_from(Parser, config.model, config.training, lessons.texts)
+        if not config.data.read:
+            model = self.model
+            for unused in (model.bert, model.clues, model.verb_correction, model.role_correction):
+                unused.requires_grad_(False)
         self._train, dev = (self._examples(own) for own in (lessons.train, lessons.dev))
         self._dev = batch_by_length(dev, EXAMPLE_PADDING, config.training, Random(0), _LENGTH_STEP)
         print(
@@ -76,30 +60,20 @@ class ParserTask:
         return [torch.from_numpy(example) for own in made for example in own]
 
     def batches(self, random: Random) -> list[Tensor]:
-        examples = (torch.from_numpy(lightened(own.numpy(), random)) for own in self._train)
-        return batch_by_length(
-            examples, EXAMPLE_PADDING, self.config.training, random, _LENGTH_STEP
-        )
+        settings = self.config.training
+        return batch_by_length(self._train, EXAMPLE_PADDING, settings, random, _LENGTH_STEP)
 
     def loss(self, model: nn.Module, batch: Tensor) -> Tensor:
         batch = batch.long()
-        options = _first_tokens(batch)
-        used, known = (options[..., ANSWERS] > 0).any(2), options[..., ANSWERS.start] != EITHER_WAY
-        places = torch.arange(options.shape[1], device=batch.device)
-        needed = used | (options[..., TARGET, None] == places).any(1)
-        some = slice(-(-len(batch) // _READ_ALONE))
-        scores, vectors = model(batch[..., :FIELDS], needed, _alone(batch[some]))
-        glance = binary_cross_entropy_with_logits(
-            scores.glance, needed.float(), known.float(), reduction="sum"
-        )
-        nearness = _nearness_loss(vectors, used[some], options[some])
-        return (_parsing_loss(scores, batch, options) + 0.4 * glance + nearness) / len(batch)
+        options, reading = _first_tokens(batch), model(batch[..., :FIELDS], self.config.data.read)
+        both = (_parsing_loss(own, batch, options) for own in (reading.scores, reading.skimmed))
+        return (torch.stack(list(both)).mean() + _shortlist_loss(reading, options)) / len(batch)
 
     def evaluate(self) -> dict[str, float]:
         exact = verbs = count = 0.0
         for batch in self._dev:
             batch = batch.to(self.model.device).long()
-            scores = self.model(batch[..., :FIELDS])[0]
+            scores = self.model(batch[..., :FIELDS], self.config.data.read).scores
             options = _first_tokens(batch)
             roles, right_verbs = (
                 options[..., ANSWERS],
@@ -127,13 +101,6 @@ def _make(place: int) -> list[Example]:
     return list(Teacher(parser, world, random).examples(talks))
 
 
-def _alone(batch: Tensor) -> tuple[Tensor, Tensor]:
-    """The tokens and blocks of the message and the options, as `Parser.embed` lays them out."""
-    tokens, blocks = batch[..., TOKEN], batch[..., BLOCK]
-    apart = (blocks == 0) & ((batch[..., PART] != Part.MESSAGE) | (tokens == SEP))
-    return tokens, blocks.masked_fill(apart, NO_BLOCK)
-
-
 def _first_tokens(batch: Tensor) -> Tensor:
     """[batch, option, field]. Where an example has fewer options, padding."""
     count = max(int(batch[..., BLOCK].max()), 1)
@@ -142,15 +109,19 @@ def _first_tokens(batch: Tensor) -> Tensor:
     return torch.where(members.any(2)[..., None], firsts, batch.new_tensor(EXAMPLE_PADDING))
 
 
-def _nearness_loss(vectors: Tensor, used: Tensor, options: Tensor) -> Tensor:
-    cosines = (vectors[:, 1:] * vectors[:, :1]).sum(2)
-    cosines = nn.functional.pad(cosines, (0, used.shape[1] - cosines.shape[1]))
+def _shortlist_loss(reading: Reading, options: Tensor) -> Tensor:
+    """For the options that a chat finds by their meaning, and those that BERT is to read."""
+    used, known = (options[..., ANSWERS] > 0).any(2), options[..., ANSWERS.start] != EITHER_WAY
+    places = torch.arange(options.shape[1], device=options.device)
+    needed = used | (options[..., TARGET, None] == places).any(1)
+    worth = binary_cross_entropy_with_logits(
+        reading.worth, needed.float(), known.float(), reduction="sum"
+    )
     # What only an earlier turn said is not near the message.
     closeness, heard, said = options[..., FIRST_CLUE : FIRST_CLUE + 3].unbind(2)
     fresh = used & ((closeness > 0) | (heard + said == 0) | (options[..., PART] == Part.PASSAGE))
-    return torch.stack(
-        [_contest(_SHARPNESS * cosines, fresh, options, parts) for parts in _RIVALS[::2]]
-    ).sum()
+    contests = [_contest(_SHARPNESS * reading.closeness, fresh, options, own) for own in _RIVALS]
+    return 0.3 * (worth + torch.stack(contests).sum())
 
 
 def _parsing_loss(scores: Scores, batch: Tensor, options: Tensor) -> Tensor:
