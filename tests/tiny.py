@@ -51,7 +51,7 @@ def generator(**settings):
 
 
 def parser(**settings):
-    return randomised(Parser(ParserSettings(**STACK | settings, glance=1), vocabulary()))
+    return randomised(Parser(ParserSettings(**STACK | settings, skimmer=STACK), vocabulary()))
 
 
 def simbert():

@@ -1,6 +1,6 @@
 """A message and all that it may mean, laid out as one sequence for the parser.
 
-The talk comes first. Each option follows in a block of its own, at the same positions as the others.
+The talk comes first. Each option follows in its own block, at the same positions as the others.
 """
 
 from collections import Counter

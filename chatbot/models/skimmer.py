@@ -91,7 +91,7 @@ class Skimmed(NamedTuple):
 
 @torch.no_grad()
 def _likeness(words: Tensor, blocks: Tensor, in_talk: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """How near each token is to its nearest on the other side, and each option to each talk token."""
+    """How near each token is to the other side, and each option to each of the talk's tokens."""
     units, talk = normalize(words, dim=2), slice(in_talk.shape[1])
     cosines = (units @ units[:, talk].mT).float().clamp(min=0) * in_talk[:, None]
     cosines *= (blocks > 0)[..., None]

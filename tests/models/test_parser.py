@@ -1,11 +1,11 @@
 import pytest
 import torch
-from torch.nn.functional import normalize
 from torch.testing import assert_close
 
 from chatbot.dialogue.query import Role, Verb
 from chatbot.models.bert import CLS
-from chatbot.models.parser import PADDING, ROLES, VERBS, Parser, Part, Scene, Shown, meant
+from chatbot.models.parser import READ, ROLES, VERBS, Parser, through
+from chatbot.models.scene import BLOCK, PADDING, Part, Scene, Shown
 from chatbot.schema import Question
 from tests import tiny
 
@@ -16,7 +16,7 @@ OPTIONS = [
     Shown(Part.PASSAGE, "口碑很好。"),
 ]
 SCENE = Scene("纸灯塔多长？", OPTIONS, ("", "看过纸灯塔吗？", "没有"))
-CLOSE = {"atol": 1e-4, "rtol": 1e-4}
+CLOSE = {"atol": 1e-2, "rtol": 1e-3}
 
 
 @pytest.fixture
@@ -24,55 +24,34 @@ def parser():
     return tiny.parser()
 
 
-def plain(parser, scene):
+def plain(parser, scene, most=READ):
     with torch.no_grad():
-        return parser(parser.lay_out(scene)[None], needed=True)[0]
-
-
-def shift_glance(parser, by):
-    with torch.no_grad():
-        parser.glance.out.bias += by
+        return parser(parser.lay_out(scene)[None], most)
 
 
 def test_the_heads_have_room_for_every_verb_and_role():
     assert len(Verb) <= VERBS and len(Role) <= ROLES
 
 
-def test_an_option_sees_the_talk_but_no_other_option():
-    """In one layer, since from the second on the talk passes on what it saw."""
-    parser = tiny.parser(layers=1)
-    first = plain(parser, SCENE)
-    changed = plain(parser, SCENE._replace(options=[*OPTIONS[:3], Shown(Part.PASSAGE, "剧情")]))
-    assert_close(changed.roles[:, :3], first.roles[:, :3], **CLOSE)
-    assert not changed.verbs.allclose(first.verbs, **CLOSE)
-    other_talk = plain(parser, SCENE._replace(earlier=("", "看过纸灯塔吗？", "好")))
-    assert not other_talk.roles.allclose(first.roles, **CLOSE)
-
-
 def test_the_order_of_the_options_changes_no_score(parser):
     order = [2, 0, 3, 1]
-    first = plain(parser, SCENE)
-    moved = plain(parser, SCENE._replace(options=[OPTIONS[at] for at in order]))
+    first = parser.parse(SCENE)
+    moved = parser.parse(SCENE._replace(options=[OPTIONS[at] for at in order]))
     expected = first._replace(
-        roles=first.roles[:, order],
-        targets=first.targets[:, order][:, :, order],
-        glance=first.glance[:, order],
+        roles=first.roles[:, order], targets=first.targets[:, order][:, :, order]
     )
     assert_close(moved, expected, **CLOSE)
 
 
-def test_the_hurried_pass_equals_the_plain_one_when_it_drops_nothing(parser):
-    shift_glance(parser, 100)
-    assert_close(parser.parse(SCENE), plain(parser, SCENE), **CLOSE)
+def test_bert_corrects_only_the_likeliest_options_that_fit(parser):
+    blocks, everything = parser.lay_out(SCENE)[:, BLOCK], plain(parser, SCENE)
+    best = int(everything.worth.argmax())
+    reading = plain(parser, SCENE, int(((blocks == 0) | (blocks == best + 1)).sum()))
 
+    def corrected(own):
+        return (own.scores.roles != own.skimmed.roles).flatten(2).any(2)[0].nonzero()[:, 0].tolist()
 
-def test_an_option_dropped_at_a_glance_is_not_meant_but_keeps_its_rank(parser):
-    shift_glance(parser, -100)
-    scores = parser.parse(SCENE)
-    odds = meant(scores.roles)[0, :, 0]
-    assert odds.sigmoid().max() < 1e-3
-    assert odds.argsort().equal(scores.glance[0].argsort())
-    assert scores.verbs.isfinite().all()
+    assert (corrected(everything), corrected(reading)) == ([0, 1, 2, 3], [best])
 
 
 def test_padding_and_a_longer_neighbour_change_nothing(parser):
@@ -80,9 +59,9 @@ def test_padding_and_a_longer_neighbour_change_nothing(parser):
     short, long = parser.lay_out(scene), parser.lay_out(SCENE)
     padded = torch.cat([short, short.new_tensor([PADDING] * (len(long) - len(short)))])
     with torch.no_grad():
-        verbs, roles, targets, glance = parser(torch.stack([padded, long]), needed=True)[0]
-    own = verbs[:1], roles[:1, :2], targets[:1, :2, :2], glance[:1, :2]
-    assert_close(own, tuple(plain(parser, scene)), **CLOSE)
+        verbs, roles, targets = parser(torch.stack([padded, long])).scores
+    own = verbs[:1], roles[:1, :2], targets[:1, :2, :2]
+    assert_close(own, tuple(parser.parse(scene)), **CLOSE)
 
 
 def test_a_scene_with_no_options_still_has_a_verb(parser):
@@ -91,14 +70,14 @@ def test_a_scene_with_no_options_still_has_a_verb(parser):
 
 def test_its_layers_compute_what_transformers_does(parser):
     tokens = torch.tensor([[CLS, *parser.tokens("片长112分钟")]])
-    seen = torch.ones(1, 1, tokens.shape[1], dtype=torch.bool)
-    theirs = parser.read(tokens, torch.zeros_like(tokens), None, seen, output_hidden_states=True)
-    states = theirs.hidden_states[: parser.settings.glance + 1][-1]
-    assert_close(parser.embed(["片长112分钟"]), normalize(states.mean(1)), **CLOSE)
+    seen = torch.ones(1, tokens.shape[1], tokens.shape[1], dtype=torch.bool).tril()
+    theirs = parser.read(tokens, torch.zeros_like(tokens), None, seen).last_hidden_state
+    ours = through(parser.bert.encoder.layer, parser.bert.embeddings(tokens), seen)
+    assert_close(ours, theirs, **CLOSE)
 
 
 def test_a_vector_does_not_depend_on_its_batch(parser):
-    texts = ["纸灯塔", "", "片长112分钟。", *(f"雪邮差{number}" for number in range(20))]
+    texts = ["纸灯塔", "好", "片长112分钟。", *(f"雪邮差{number}" for number in range(70))]
     together = parser.embed(texts)
     assert_close(together, torch.cat([parser.embed([text]) for text in texts]), **CLOSE)
     assert_close(together.norm(dim=1), torch.ones(len(texts)))

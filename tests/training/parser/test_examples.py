@@ -7,7 +7,8 @@ from torch.nn.functional import one_hot
 from chatbot.dialogue.execute import select
 from chatbot.dialogue.parse import Listener
 from chatbot.dialogue.query import Match, Verb
-from chatbot.models.parser import BLOCK, ROLES, VERBS, Scores
+from chatbot.models.parser import ROLES, VERBS, Scores
+from chatbot.models.scene import BLOCK
 from chatbot.training.parser.composing import Composer
 from chatbot.training.parser.examples import ANSWERS, TARGET, Teacher
 from chatbot.training.parser.labels import query_for
@@ -25,7 +26,6 @@ def scores_of(example):
         CERTAIN * one_hot(tokens[0, ANSWERS], VERBS)[None],
         CERTAIN * one_hot(options[:, ANSWERS], ROLES)[None],
         CERTAIN * one_hot(options[:, TARGET], len(options))[None],
-        torch.zeros(1, len(options)),
     )
 
 
