@@ -1,6 +1,6 @@
 """The parser's first reading: a small Transformer over the talk, with one vector for each option.
 
-It costs a fiftieth of BERT's pass, so it can learn from many more examples what shared characters
+It costs a twentieth of BERT's pass, so it can learn from many more examples what shared characters
 and the turns' order say. It also chooses which options BERT is to read.
 """
 

@@ -14,7 +14,7 @@ from chatbot.models.selectors import Selector
 from chatbot.models.selectors.embedded import Embedded, piece_of, spaced
 from chatbot.models.stack import Stack
 from chatbot.models.vocabulary import Vocabulary
-from chatbot.paths import in_home
+from chatbot.paths import SHIPPED_MODELS, in_home
 from knowledge import InputError, fold
 from knowledge.text import HAN
 
@@ -93,7 +93,7 @@ def embedded_from(
 
 def continued[M: Model](kind: type[M], settings: Settings, folder: str) -> M:
     """A model under these settings, with the vocabulary and weights of one already trained."""
-    earlier = kind.load(in_home(folder))
+    earlier = kind.load(SHIPPED_MODELS if folder == "shipped" else in_home(folder))
     model = kind.build(settings, earlier.vocabulary)
     try:
         model.load_state_dict(earlier.state_dict(), strict=True)

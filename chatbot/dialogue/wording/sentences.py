@@ -41,13 +41,13 @@ def value(fact: Fact, world: World) -> str:
 
 
 def few(facts: Iterable[Fact]) -> tuple[Fact, ...]:
-    """As many of the facts as one reply can list."""
+    """As many of the facts as one reply can list, and the first of each predicate."""
     kept: list[Fact] = []
     for fact in facts:
         length = sum(len(said_form(listed.object)) for listed in [*kept, fact])
-        if len(kept) == MOST_LISTED or (kept and length > _LONGEST_LIST):
-            break
-        kept.append(fact)
+        has_room = len(kept) < MOST_LISTED and length <= _LONGEST_LIST
+        if has_room or all(other.predicate != fact.predicate for other in kept):
+            kept.append(fact)
     return tuple(kept)
 
 

@@ -1,0 +1,263 @@
+"""From the parser's scores for one question to the likeliest query, and how sure that is."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from math import prod
+
+import torch
+
+from chatbot.dialogue.candidates import Clues, Number, Option
+from chatbot.dialogue.execute import on_scale, rows_of, select
+from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, Term, Verb
+from chatbot.dialogue.world import World
+from chatbot.models.parser import Scores, meant
+from chatbot.models.scene import Part
+from knowledge.table import Table
+
+_RIVALS = 2
+_CERTAIN = 0.95
+_POSSIBLE = 0.12
+_CLOSE_SECOND = 0.5
+"""A column with this share of the best one's chance is stated too."""
+_ROW_PARTS = (Part.NAME, Part.VALUE, Part.NUMBER)
+_TERM_ROLES = [Role.IS, Role.IS_NOT, Role.ALSO, Role.CLAIMED]
+_ALIKE = (Verb.GET, Verb.LIST, Verb.COUNT, Verb.PICK, Verb.ANOTHER, Verb.ABOUT)
+"""Verbs that show the same rows, so that doubt between them is no doubt about the answer."""
+
+
+class Question:
+    def __init__(self, options: list[Option], scores: Scores, number: int, world: World) -> None:
+        self._options, self._world = options, world
+        self._roles, self._targets = scores.roles[0, :, number], scores.targets[0]
+        self._chances: list[float] = meant(self._roles).sigmoid().tolist()
+        verbs = scores.verbs[0, number, : len(Verb)].clone()
+        if not number:
+            verbs[Verb.NO_FURTHER] = -torch.inf
+        self._verbs: list[float] = verbs.softmax(0).tolist()
+        if not world.store.tables:
+            for verb in (verb for verb in Verb if verb.reads_a_table):
+                self._verbs[Verb.QUOTE] += self._verbs[verb]
+                self._verbs[verb] = 0
+        self.verb = max(Verb, key=lambda verb: (self._chance_of(verb), self._verbs[verb]))
+
+    def queries(self) -> list[Query]:
+        """Several if the columns that are asked for stand in different tables."""
+        first, *others = self._read(self.verb, self._likely(self.verb))
+        rivals = sorted(self._rivals(), key=lambda query: -query.confidence)
+        return [replace(first, rivals=tuple(rivals[:_RIVALS])), *others]
+
+    def _chance_of(self, verb: Verb) -> float:
+        return sum(self._verbs[each] for each in (_ALIKE if verb in _ALIKE else (verb,)))
+
+    def _of(self, *parts: Part) -> list[int]:
+        """The likeliest first."""
+        places = (at for at, option in enumerate(self._options) if option.shown.part in parts)
+        return sorted(places, key=lambda at: -self._chances[at])
+
+    def _share(self, some: Iterable[int], part: Part) -> float:
+        """The chance that it is among these, given that one option of the part is meant."""
+        own = sum(self._chances[at] for at in some)
+        return own / (sum(self._chances[at] for at in self._of(part)) + _POSSIBLE / 2)
+
+    def _likely(self, verb: Verb) -> list[int]:
+        if verb is Verb.QUOTE:
+            return self._of(Part.PASSAGE)[:1]
+        chosen = [at for at in self._of(*_ROW_PARTS) if self._chances[at] > 0.5]
+        chosen = self._columns(verb) + chosen
+        table = self._table(chosen, self._labels(chosen))
+        return self._completed(verb, chosen, table) if table else chosen
+
+    def _columns(self, verb: Verb) -> list[int]:
+        places, tables = self._of(Part.COLUMN), self._world.store.tables
+        if verb.needs_a_column and verb is not Verb.GET:
+            labels = self._labels(places)
+            figures = {c for t in tables for c in labels if c in t.columns and t.columns[c].unit}
+            places = [at for at in places if self._options[at].meaning in figures] or places
+        if not (verb.needs_a_column and places):
+            return [at for at in places if self._chances[at] > 0.5]
+        best, *others = places
+        least = min(0.5, _CLOSE_SECOND * self._chances[best]) if verb is Verb.GET else 0.5
+        most = {Verb.GET: 5, Verb.DIFF: 1, Verb.SUM: 1}.get(verb, 0)
+        return [best, *[at for at in others if self._chances[at] > max(least, _POSSIBLE)][:most]]
+
+    def _completed(self, verb: Verb, chosen: list[int], table: Table) -> list[int]:
+        """With less likely options too, if the question wants few rows and has many."""
+        if not (verb in (Verb.GET, Verb.ABOUT) or self._is_open(verb, chosen)):
+            return chosen
+        for at in self._of(*_ROW_PARTS):
+            if self._chances[at] < _POSSIBLE:
+                break
+            rows = self._rows(chosen, table)
+            if at not in chosen and 0 < len(self._rows([*chosen, at], table)) < len(rows):
+                chosen = [*chosen, at]
+                if verb not in (Verb.GET, Verb.ABOUT):
+                    break
+        return chosen
+
+    def _is_open(self, verb: Verb, chosen: list[int]) -> bool:
+        is_search = verb in (Verb.LIST, Verb.PICK, Verb.SUM, Verb.DIFF)
+        return is_search and not set(chosen) & set(self._of(*_ROW_PARTS))
+
+    def _rivals(self) -> Iterator[Query]:
+        chosen = self._likely(self.verb)
+        readings = [
+            (v, self._likely(v))
+            for v in (Verb.GET, Verb.QUOTE)
+            if _POSSIBLE < self._chance_of(v) < self._chance_of(self.verb)
+        ]
+        for part in (Part.PASSAGE,) if self.verb is Verb.QUOTE else (Part.COLUMN, Part.NAME):
+            taken = [at for at in self._of(part) if at in chosen]
+            for other in [at for at in self._of(part) if at not in chosen][:1]:
+                if self._chances[other] > _POSSIBLE:
+                    places = [*(at for at in chosen if at not in taken[-1:]), other]
+                    readings.append((self.verb, places))
+        for verb, places in readings:
+            if (query := self._read(verb, places)[0]).verb is verb:
+                yield query
+
+    def _labels(self, places: Iterable[int]) -> list[str]:
+        return [label for at in places if isinstance(label := self._options[at].meaning, str)]
+
+    def _read(self, verb: Verb, chosen: list[int]) -> list[Query]:
+        if verb is Verb.QUOTE:
+            return [self._quotation(chosen[0]) if chosen else Query(Verb.NONE)]
+        if not (verb.reads_a_table or (verb is Verb.MORE and chosen)):
+            return [Query(verb, confidence=self._chance_of(verb))]
+        columns, queries = self._labels(sorted(chosen)), list[Query]()
+        while table := self._table(chosen, columns):
+            own = tuple(label for label in columns if label in table.columns)
+            if queries and not (set(own) - {table.naming[0]} and self._rows(chosen, table)):
+                break
+            confidence = self._chance_of(verb) * self._sureness(verb, chosen, table)
+            where = tuple(self._conditions(chosen, table))
+            queries.append(Query(verb, table, own, where, confidence=confidence))
+            columns = [label for label in columns if label not in own]
+            if not (own and verb is Verb.GET):
+                break
+        return queries or [Query(Verb.NONE)]
+
+    def _quotation(self, chosen: int) -> Query:
+        places = {
+            at: place
+            for at in self._of(Part.PASSAGE)
+            if isinstance(place := self._options[at].meaning, int)
+        }
+        # The items of a list are quoted together, whichever of them is chosen.
+        facts = self._world.passages.facts
+        quoted = facts(places[chosen])
+        same = (at for at, place in places.items() if facts(place)[0] in quoted)
+        confidence = self._chance_of(Verb.QUOTE) * self._share(same, Part.PASSAGE)
+        return Query(Verb.QUOTE, passage=places[chosen], confidence=confidence)
+
+    def _rows(self, chosen: list[int], table: Table) -> set[int]:
+        return set(select(list(self._conditions(chosen, table)), table, self._world.store))
+
+    def _sureness(self, verb: Verb, chosen: list[int], table: Table) -> float:
+        """That each option was rightly taken or left, where that bears on the answer."""
+
+        def chance(at: int) -> float:
+            if at not in chosen:
+                return 1 - self._chances[at]
+            # Given that the question is about a table at all.
+            about_a_table = sum(self._verbs[each] for each in Verb if each.reads_a_table)
+            return min(self._chances[at] / max(about_a_table, _POSSIBLE), 1) ** 0.5
+
+        doubted = [at for at in self._of(*_ROW_PARTS) if chance(at) < _CERTAIN]
+        found = self._rows(chosen, table) if doubted else set()
+        weighed = (at for at in doubted if self._rows(list({*chosen} ^ {at}), table) != found)
+        columns = (at for at in self._of(Part.COLUMN) if at in chosen)
+        share = self._share(columns, Part.COLUMN) if verb.needs_a_column else 1
+        return prod(map(chance, weighed)) * share
+
+    def _table(self, chosen: list[int], columns: list[str]) -> Table | None:
+        """The one that has most of what was chosen, and of those the likeliest."""
+        store, options = self._world.store, self._options
+        chances = {options[at].meaning: self._chances[at] for at in self._of(Part.TABLE)}
+        terms = [term for at in chosen if isinstance(term := options[at].meaning, Term)]
+
+        def merit(table: Table) -> float:
+            held = sum(1.2 for term in terms if rows_of(term, table, store))
+            return held + sum(label in table.columns for label in columns) + chances.get(table, 0)
+
+        return max(store.tables, key=merit, default=None)
+
+    def _role(self, at: int, allowed: Iterable[Role]) -> Role:
+        return max(allowed, key=lambda role: float(self._roles[at, role]))
+
+    def _target(self, at: int, allowed: Iterable[int]) -> int | None:
+        return max(allowed, key=lambda other: float(self._targets[at, other]), default=None)
+
+    def _conditions(self, chosen: list[int], table: Table) -> Iterator[Condition]:
+        options = self._options
+        matches = {
+            at: Match(term, self._role(at, _TERM_ROLES), option.at, via=option.via)
+            for at, option in enumerate(options)
+            if at in chosen and isinstance(term := option.meaning, Term)
+        }
+        matches = _without_implied(matches, table, self._world)
+        numbers = {at: n for at in sorted(chosen) if isinstance(n := options[at].meaning, Number)}
+        roles = {at: self._role(at, list(Role)[1:]) for at in numbers}
+        counts = [at for at in numbers if roles[at] is Role.TIMES]
+        for at, target in self._counted(counts, matches):
+            times = (*matches[target].times, numbers[at].found)
+            matches[target] = matches[target]._replace(times=times)
+        yield from matches.values()
+        # A column's latest bounds replace its older ones.
+        latest: dict[str, int] = {}
+        for at in (at for at in numbers if at not in counts):
+            bound, age = self._bound(at, numbers[at], roles[at], table), self._age(at)
+            if latest.setdefault(bound.label, age) == age:
+                yield bound
+
+    def _age(self, at: int) -> int:
+        return Clues(*self._options[at].shown.clues).heard
+
+    def _counted(self, counts: list[int], matches: dict[int, Match]) -> Iterable[tuple[int, int]]:
+        """Each quantity with what it counts: in an order, the thing that stands beside it."""
+        things = sorted(
+            (at for at, match in matches.items() if match.term.is_name and match.at >= 0),
+            key=lambda at: matches[at].at,
+        )
+        if len(things) < 2 or any(map(self._age, counts)):
+            targets = ((at, self._target(at, matches)) for at in counts)
+            return [(at, target) for at, target in targets if target is not None]
+        if len(things) == len(counts):
+            return zip(counts, things, strict=True)
+
+        def gap(number: Option, thing: Match) -> int:
+            after = number.at - thing.at - len(thing.term.text)
+            return max(after, thing.at - number.at - 2)
+
+        return [
+            (at, min(things, key=lambda t: gap(self._options[at], matches[t]))) for at in counts
+        ]
+
+    def _bound(self, at: int, number: Number, role: Role, table: Table) -> Bound:
+        scaled = {
+            other: (label, reach)
+            for other, (label, *_) in enumerate(self._options)
+            if isinstance(label, str) and label in table.columns
+            if (reach := on_scale(number.found, table.columns[label]))
+        }
+        # 四个小时 is no bare price, if the table has a duration.
+        dimension = number.found.quantity.dimension
+        units = {other: table.columns[label].unit for other, (label, _) in scaled.items()}
+        alike = [
+            at for at, unit in units.items() if dimension and unit and unit.dimension == dimension
+        ]
+        target = self._target(at, alike or scaled)
+        # A bound that no column can take must still rule rows out, and not be forgotten.
+        label, reach = ("", (0.0, 0.0)) if target is None else scaled[target]
+        return Bound(label, role, *reach, number.text)
+
+
+def _without_implied(matches: dict[int, Match], table: Table, world: World) -> dict[int, Match]:
+    """A row that is singled out stands for its name, and for what tells it from its namesakes."""
+    rows = [m.term for m in matches.values() if m.term.form is Form.ROW and m.role is Role.IS]
+    names = {world.terms.name_of(row.text) for row in rows}
+
+    def is_implied(match: Match) -> bool:
+        qualifies = not match.term.is_name and match.term.label in table.naming and match.at < 0
+        return match.term in names or bool(rows and qualifies)
+
+    return {at: match for at, match in matches.items() if not is_implied(match)}
