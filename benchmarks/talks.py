@@ -1,22 +1,28 @@
 """Right, wrong and missed replies in labelled talks, by kind of question.
 
-python -m benchmarks.talks CASE... [--talks N] [--model DIR] [--misses]
+python -m benchmarks.talks CASE... [--talks N] [--model DIR] [--misses] [--rows N]
 
 A case is a folder with talks.json and, unless it is about the starter graph, knowledge/.
-docs/results.md describes both.
+docs/results.md describes both. --rows lengthens each case's first table, to time it.
 """
 
 import json
 import re
 import time
+import timeit
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from random import Random
+from statistics import fmean, median
 from typing import Any
 
+from benchmarks.peers import peer_reply
+from benchmarks.turns import made_up_name
 from chatbot import Chatbot, Reply
 from chatbot.command import run
-from knowledge import fold, spoken
+from knowledge import Store, fold, spoken
+from knowledge.reading.naming import table_cells
 
 Turn = dict[str, Any]
 _SPARE_COLUMNS = 2
@@ -88,13 +94,36 @@ def _held(bot: Chatbot, talk: list[Turn]) -> Iterator[tuple[Turn, Reply, float]]
         ]
 
 
+def _lengthened(store: Store, size: int) -> Store:
+    """With renamed copies of the first table's rows."""
+    table, random = store.tables[0], Random(0)
+    rows = [table.rows[at % len(table.rows)] for at in range(size)]
+    names = [row.name for row in table.rows]
+    names += [made_up_name(random) + row.name[-2:] for row in rows[len(names) :]]
+    records = [[fact[1:] for fact in row.facts] for row in rows]
+    replaced = {fact for row in table.rows for fact in row.facts}
+    cells = table_cells(table.title, list(table.columns), table.naming[0], names, records)
+    return Store(
+        [
+            *cells,
+            *(fact for fact in store if fact not in replaced),
+        ]
+    )
+
+
 def main(
-    cases: list[Path], talks: int | None = None, model: Path | None = None, misses: bool = False
+    cases: list[Path],
+    talks: int | None = None,
+    model: Path | None = None,
+    misses: bool = False,
+    rows: int = 0,
 ) -> None:
     counts, seconds = defaultdict[str, Counter[str]](Counter), []
     for case in cases:
         own = case / "knowledge"
         bot = Chatbot.load(own if own.is_dir() else None, model)
+        if rows:
+            bot = bot.with_knowledge(_lengthened(bot.store, rows)).prepared()
         for talk in json.loads((case / "talks.json").read_bytes())[:talks]:
             for turn, reply, took in _held(bot, talk):
                 seconds.append(took)
@@ -108,7 +137,9 @@ def main(
             f"{own_counts[v] / own_counts.total():6.1%} {v}" for v in ("right", "wrong", "missed")
         )
         print(f"{group:28}{own_counts.total():5} turns", *shares)
-    print(f"{1000 * sum(seconds) / len(seconds):.0f} ms a turn")
+    peer = peer_reply()
+    ours, theirs = fmean(seconds), median(timeit.repeat(peer, number=1, repeat=5))
+    print(f"a turn {1000 * ours:.0f} ms; the peer {1000 * theirs:.0f} ms; {theirs / ours:.1f}x")
 
 
 if __name__ == "__main__":

@@ -21,12 +21,16 @@ from knowledge import Fact, Store, read_facts
 _NAME_CHARACTERS = "青云山河松柏春秋明月长风海川金玉兰竹梅雪龙凤星辰江湖天原"
 
 
+def made_up_name(random: Random) -> str:
+    return "".join(random.choices(_NAME_CHARACTERS, k=5))
+
+
 def enlarged(store: Store, triples: int) -> Iterator[Fact]:
     """The graph, and as many renamed copies of it as make up the size."""
     random = Random(0)
     yield from store.facts
     for _ in range(triples // len(store)):
-        names = {name: "".join(random.choices(_NAME_CHARACTERS, k=5)) for name in store.subjects}
+        names = {name: made_up_name(random) for name in store.subjects}
         yield from (Fact(names[s], p, names.get(o, o)) for s, p, o in store.facts)
 
 

@@ -41,7 +41,8 @@ def total(queries: Sequence[Query], world: World) -> Plan:
         assert table
         for label in (label for label in query.columns if label != table.naming[0]):
             column = table.columns[label]
-            for where, numbers in itemised(query.where, table, world.store):
+            for where, mask in itemised(query.where, table, world.store):
+                numbers = mask.nonzero()[0].tolist()
                 rows = [table.rows[number] for number in numbers]
                 matches = [each for each in where if isinstance(each, Match)]
                 times = [found for match in matches for found in match.times]

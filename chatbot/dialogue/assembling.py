@@ -7,7 +7,7 @@ from math import prod
 import torch
 
 from chatbot.dialogue.candidates import Clues, Number, Option
-from chatbot.dialogue.execute import on_scale, rows_of, select
+from chatbot.dialogue.execute import Mask, fitting, on_scale, rows_of
 from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, Term, Verb
 from chatbot.dialogue.world import World
 from chatbot.models.parser import Scores, meant
@@ -87,8 +87,7 @@ class Question:
         for at in self._of(*_ROW_PARTS):
             if self._chances[at] < _POSSIBLE:
                 break
-            rows = self._rows(chosen, table)
-            if at not in chosen and 0 < len(self._rows([*chosen, at], table)) < len(rows):
+            if 0 < self._rows([*{*chosen, at}], table).sum() < self._rows(chosen, table).sum():
                 chosen = [*chosen, at]
                 if verb not in (Verb.GET, Verb.ABOUT):
                     break
@@ -126,7 +125,7 @@ class Question:
         columns, queries = self._labels(sorted(chosen)), list[Query]()
         while table := self._table(chosen, columns):
             own = tuple(label for label in columns if label in table.columns)
-            if queries and not (set(own) - {table.naming[0]} and self._rows(chosen, table)):
+            if queries and not (set(own) - {table.naming[0]} and self._rows(chosen, table).any()):
                 break
             confidence = self._chance_of(verb) * self._sureness(verb, chosen, table)
             where = tuple(self._conditions(chosen, table))
@@ -149,8 +148,8 @@ class Question:
         confidence = self._chance_of(Verb.QUOTE) * self._share(same, Part.PASSAGE)
         return Query(Verb.QUOTE, passage=places[chosen], confidence=confidence)
 
-    def _rows(self, chosen: list[int], table: Table) -> set[int]:
-        return set(select(list(self._conditions(chosen, table)), table, self._world.store))
+    def _rows(self, chosen: list[int], table: Table) -> Mask:
+        return fitting(list(self._conditions(chosen, table)), table, self._world.store)
 
     def _sureness(self, verb: Verb, chosen: list[int], table: Table) -> float:
         """That each option was rightly taken or left, where that bears on the answer."""
@@ -163,8 +162,8 @@ class Question:
             return min(self._chances[at] / max(about_a_table, _POSSIBLE), 1) ** 0.5
 
         doubted = [at for at in self._of(*_ROW_PARTS) if chance(at) < _CERTAIN]
-        found = self._rows(chosen, table) if doubted else set()
-        weighed = (at for at in doubted if self._rows(list({*chosen} ^ {at}), table) != found)
+        found = self._rows(chosen, table)
+        weighed = (at for at in doubted if (self._rows([*{*chosen} ^ {at}], table) ^ found).any())
         columns = (at for at in self._of(Part.COLUMN) if at in chosen)
         share = self._share(columns, Part.COLUMN) if verb.needs_a_column else 1
         return prod(map(chance, weighed)) * share

@@ -1,9 +1,10 @@
 """Finding the rows that meet a query's conditions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import mode
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chatbot.dialogue.query import Bound, Condition, Form, Match, Role, Term
 from knowledge import Store
@@ -14,6 +15,9 @@ _AROUND = 0.2
 _NEAR_IN_TIME = {TIME: 60.0, DATE: 2.0}
 _HALF_A_DAY = 720
 _ROUNDING = 1e-6
+
+Mask = NDArray[np.bool_]
+"""For each row of a table."""
 
 
 def rows_of(term: Term, table: Table, store: Store) -> Sequence[int]:
@@ -34,37 +38,40 @@ def rows_of(term: Term, table: Table, store: Store) -> Sequence[int]:
             return [row for item, rows in items if term.text in item for row in rows]
 
 
-def rows_within(bound: Bound, column: Column) -> Sequence[int]:
+def _within(bound: Bound, column: Column) -> Mask:
     amounts, low, high = column.amounts, bound.low - _ROUNDING, bound.high + _ROUNDING
     if bound.role is Role.AROUND and column.unit:
         slack = _NEAR_IN_TIME.get(column.unit.dimension, _AROUND * abs(high))
         low, high = low - slack, high + slack
     match bound.role:
         case Role.BELOW:
-            fitting = amounts < low
+            return amounts < low
         case Role.AT_MOST:
-            fitting = amounts <= high
+            return amounts <= high
         case Role.ABOVE:
-            fitting = amounts > high
+            return amounts > high
         case Role.AT_LEAST:
-            fitting = amounts >= low
+            return amounts >= low
         case Role.IS_NOT:
-            fitting = (amounts < low) | (amounts > high)
+            return (amounts < low) | (amounts > high)
         case _:
-            fitting = (amounts >= low) & (amounts <= high)
-    return np.flatnonzero(fitting).tolist()
+            return (amounts >= low) & (amounts <= high)
 
 
 def meeting(condition: Condition, table: Table, store: Store) -> set[int]:
+    return set(np.flatnonzero(_meets(condition, table, store)).tolist())
+
+
+def _meets(condition: Condition, table: Table, store: Store) -> Mask:
+    mask, column = np.zeros(len(table.rows), bool), table.columns.get(condition.label)
     if isinstance(condition, Bound):
-        column = table.columns.get(condition.label)
-        return set(rows_within(condition, column) if column else ())
-    rows = set(rows_of(condition.term, table, store))
-    if condition.role is not Role.IS_NOT:
-        return rows
-    # An empty cell does not say that the row lacks the value.
-    column = table.names if condition.term.is_name else table.columns.get(condition.term.label)
-    return set(column.rows if column else ()) - rows
+        return _within(condition, column) if column else mask
+    if condition.role is Role.IS_NOT:
+        # An empty cell does not say that the row lacks the value.
+        column = table.names if condition.term.is_name else column
+        mask[column.rows if column else []] = True
+    mask[list(rows_of(condition.term, table, store))] = condition.role is not Role.IS_NOT
+    return mask
 
 
 def alternatives(where: Iterable[Condition]) -> list[list[Condition]]:
@@ -81,12 +88,21 @@ def alternatives(where: Iterable[Condition]) -> list[list[Condition]]:
 
 
 def select(where: Sequence[Condition], table: Table, store: Store) -> list[int]:
-    return list(dict.fromkeys(row for _, rows in itemised(where, table, store) for row in rows))
+    """In the order in which they were asked for."""
+    rows, seen = list[int](), np.zeros(len(table.rows), bool)
+    for _, mask in itemised(where, table, store):
+        rows += np.flatnonzero(mask & ~seen).tolist()
+        seen |= mask
+    return rows
+
+
+def fitting(where: Sequence[Condition], table: Table, store: Store) -> Mask:
+    return np.logical_or.reduce([mask for _, mask in itemised(where, table, store)])
 
 
 def itemised(
     where: Sequence[Condition], table: Table, store: Store
-) -> list[tuple[list[Condition], list[int]]]:
+) -> Iterator[tuple[list[Condition], Mask]]:
     """The rows for each thing that is asked about, with the conditions that pick it out.
 
     In 钢琴一对一和古筝小组课, each name goes with the value that stands beside it.
@@ -94,18 +110,16 @@ def itemised(
     groups = alternatives(where)
     several = next((group for group in groups if len(group) > 1), [])
     order = sorted(several, key=_place)
-    found = []
     for at in range(len(several) or 1):
-        own, rows = list[Condition](), None
+        own, rows = list[Condition](), np.ones(len(table.rows), bool)
         for group in groups:
             paired = len(group) == len(several) and min(map(_place, group + several)) >= 0
             paired = paired and all(each.label in table.naming for each in group + several)
             if group is several or paired:
                 group = [sorted(group, key=_place)[at] if paired else order[at]]
-            fitting = set[int]().union(*(meeting(each, table, store) for each in group))
-            own, rows = own + group, fitting if rows is None else rows & fitting
-        found.append((own, list(range(len(table.rows))) if rows is None else sorted(rows)))
-    return found
+            own += group
+            rows &= np.logical_or.reduce([_meets(each, table, store) for each in group])
+        yield own, rows
 
 
 def _place(condition: Condition) -> int:

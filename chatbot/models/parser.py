@@ -66,6 +66,8 @@ class Reading(NamedTuple):
     """[batch, option]: the log-odds that the option matters, by which BERT's are chosen."""
     closeness: Tensor
     """[batch, option]: the cosine of its vector and the message's."""
+    relevance: Tensor
+    """[batch, option]: BERT's own judgement of those that it read, and HIDDEN for the others."""
 
 
 class Parser(Bert):
@@ -85,8 +87,9 @@ class Parser(Bert):
         self.roles.bias.data[: QUESTIONS * ROLES].view(QUESTIONS, ROLES)[:, 1:] = _RARE
         self.clues = nn.Embedding(ALL_CLUES, width, padding_idx=0)
         nn.init.zeros_(self.clues.weight)
-        self.verb_correction = _Correction(3 * width + narrow, width, self.verbs.out_features)
-        self.role_correction = _Correction(2 * width + narrow, width, self.roles.out_features)
+        self.relevance = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1))
+        self.verb_correction = _Correction(3 * width + narrow + 1, width, self.verbs.out_features)
+        self.role_correction = _Correction(2 * width + narrow + 1, width, self.roles.out_features)
 
     def lay_out(self, scene: Scene) -> Tensor:
         return lay_out(scene, self.vocabulary, self.settings.max_text)
@@ -100,24 +103,30 @@ class Parser(Bert):
         verbs, roles = self.verbs(states[:, 0]).float(), self.roles(states[:, 1:]).float()
         worth = self.worth(states[:, 1:]).float().squeeze(2)
         scores = skimmed = _scores(verbs, roles)
+        relevance = torch.full_like(worth, HIDDEN)
         if most:
             kept = _worth_reading(worth, members(laid[..., BLOCK], count).sum(2), most)
-            to_verbs, to_roles = self._corrections(_narrowed(laid, kept), states, kept)
+            to_verbs, to_roles, relevance = self._by_bert(_narrowed(laid, kept), states, kept)
             scores = _scores(verbs + to_verbs, roles + to_roles)
-        return Reading(scores, skimmed, worth, closeness)
+        return Reading(scores, skimmed, worth, closeness, relevance)
 
-    def _corrections(self, laid: Tensor, skimmed: Tensor, kept: Tensor) -> tuple[Tensor, Tensor]:
+    def _by_bert(self, laid: Tensor, skimmed: Tensor, kept: Tensor) -> tuple[Tensor, ...]:
+        """What to add to the verbs and to the roles, and the relevance."""
         embeddings, blocks, count = self.bert.embeddings, laid[..., BLOCK], kept.shape[1]
         words = embeddings.word_embeddings(laid[..., TOKEN])
         words = words + _GAIN * self.clues(clues_of(laid)).sum(2)
         states = embeddings(inputs_embeds=words, position_ids=laid[..., POSITION])
         states = through(self.bert.encoder.layer, states, _visible(blocks))
         starts = means(states, blocks.masked_fill(laid[..., POSITION] > 0, NO_BLOCK), count)
-        features = torch.cat([starts, means(states, own_words(laid), count), skimmed], dim=2)
+        relevance = self.relevance(starts).float()
+        read = [starts, means(states, own_words(laid), count), skimmed, _GAIN * relevance]
+        features = torch.cat(read, dim=2)
         options, to_roles = (own * kept[..., None] for own in self.role_correction(features[:, 1:]))
         # Whether the knowledge has an answer shows in the best of the options.
-        _, to_verbs = self.verb_correction(torch.cat([features[:, 0], options.amax(1)], dim=1))
-        return to_verbs, to_roles
+        _, to_verbs = self.verb_correction(
+            torch.cat([features[:, 0], options.amax(1).relu()], dim=1)
+        )
+        return to_verbs, to_roles, relevance[:, 1:, 0].masked_fill(~kept, HIDDEN)
 
     @torch.inference_mode()
     def parse(self, scene: Scene, most: int = READ) -> Scores:
@@ -158,8 +167,8 @@ class _Correction(nn.Module):
         super().__init__()
         self.hidden, self.out = nn.Linear(features, width), nn.Linear(width, scores, bias=False)
         self.hidden.weight.data /= _GAIN
-        # One that starts out large teaches BERT to give it a constant, and BERT never recovers.
-        self.out.weight.data /= 20 * _GAIN
+        # Random weights would teach BERT to give them a constant, and BERT never recovers.
+        nn.init.zeros_(self.out.weight)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """The hidden layer, and what to add to the scores."""

@@ -25,6 +25,8 @@ ALL_CLUES = (FIELDS - PART) * CLUE_VALUES
 NO_BLOCK = -1
 PADDING = (int(Control.PAD), 0, NO_BLOCK, *[0] * (FIELDS - 3))
 _EARLIER_TOKENS = (16, 32, 24)
+_EARLIER_POSITION = 300
+"""The pretrained reranker takes what has the first positions for the question."""
 
 
 class Part(IntEnum):
@@ -76,9 +78,8 @@ def lay_out(scene: Scene, vocabulary: Vocabulary, max_text: int) -> Tensor:
     none = (0,) * CLUES
     rows = [(int(CLS), 0, 0, 0, 0, *none)]
 
-    def add(text: str, marks: list[int], block: int, part: int, most: int) -> None:
+    def add(text: str, marks: list[int], block: int, part: int, position: int, most: int) -> None:
         clues = scene.options[block - 1].clues if block else none
-        position = after_talk if block else rows[-1][POSITION] + 1
         rows.extend(
             (token, position + at, block, part, max(marks[start:end]), *clues)
             for at, (token, start, end) in enumerate(_tokenised(vocabulary, text)[:most])
@@ -88,15 +89,18 @@ def lay_out(scene: Scene, vocabulary: Vocabulary, max_text: int) -> Tensor:
 
     for part, (text, most) in enumerate(zip(earlier, _EARLIER_TOKENS, strict=True), start=1):
         if text:
-            add(text, _marks(text, set(), pairs, ""), 0, part, most)
+            position = max(rows[-1][POSITION] + 1, _EARLIER_POSITION)
+            add(text, _marks(text, set(), pairs, ""), 0, part, position, most)
     known = set("".join(shown))
-    add(message, _marks(message, known, pairs, fold(scene.background)), 0, Part.MESSAGE, max_text)
+    add(
+        message, _marks(message, known, pairs, fold(scene.background)), 0, Part.MESSAGE, 1, max_text
+    )
     after_talk, before = rows[-1][POSITION] + 1, "\n".join(earlier)
     asked = {pair: pairs[pair] for pair in _pairs(message)}
     for block, (option, text) in enumerate(zip(scene.options, shown, strict=True), start=1):
         # As the pretrained reranker's first token, this one judges the option.
         rows.append((int(CLS), 0, block, option.part, 0, *option.clues))
-        add(text, _marks(text, message, asked, before), block, option.part, max_text)
+        add(text, _marks(text, message, asked, before), block, option.part, after_talk, max_text)
     return torch.tensor(rows, dtype=torch.int16)
 
 

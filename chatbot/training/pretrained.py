@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar, cast
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from chatbot.config import BertSettings, EmbeddedSettings, Settings, StackSettings, TrainingSettings
 from chatbot.models.bert import CLS, SEP, Bert
@@ -64,6 +64,16 @@ def bert_from[B: Bert](
     for layer, source in zip(model.bert.encoder.layer, original.encoder.layer, strict=False):
         layer.load_state_dict(source.state_dict())
     return model
+
+
+def start_as_reranker(head: nn.Sequential, name: str) -> None:
+    """A head of two linear layers takes a pretrained reranker's, if that is what `name` is."""
+    import transformers
+
+    theirs = transformers.AutoModelForSequenceClassification.from_pretrained(name).classifier
+    if hasattr(theirs, "out_proj") and theirs.out_proj.out_features == 1:
+        head[0].load_state_dict(theirs.dense.state_dict())
+        head[-1].load_state_dict(theirs.out_proj.state_dict())
 
 
 @torch.no_grad()

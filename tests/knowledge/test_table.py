@@ -94,7 +94,7 @@ def test_year_and_city_name_a_row_together(tables, order):
     ],
 )
 def test_a_first_column_that_never_repeats_names_the_rows(tables, header, names, others):
-    rows = map("{},{},{}元".format, names.split(), others.split(), range(20, 25))
+    rows = map("{},{},{}元".format, names.split(), others.split(), range(20, 25), strict=True)
     [table] = tables("\n".join([f"{header},价格", *rows]))
     assert [row.name for row in table.rows] == names.split()
 

@@ -17,11 +17,12 @@ from chatbot.models.stack import HIDDEN
 from chatbot.training.parser.examples import ANSWERS, EXAMPLE_PADDING, TARGET, Example, Teacher
 from chatbot.training.parser.lessons import Lesson, Lessons
 from chatbot.training.parser.marking import EITHER_WAY
-from chatbot.training.pretrained import bert_from
+from chatbot.training.pretrained import bert_from, start_as_reranker
 from chatbot.training.task import batch_by_length
 
 _RIVALS = ((Part.PASSAGE,), (Part.COLUMN,), (Part.NAME, Part.VALUE))
 """Options that compete with each other."""
+_SKIMMING = ("skimmer", "verbs", "roles", "worth")
 _SHARPNESS = 20.0
 _LENGTH_STEP = 32
 _work: list[tuple[Parser, Lesson, str]] = []
@@ -32,10 +33,12 @@ class ParserTask:
     def __init__(self, config: ParserConfig, lessons: Lessons) -> None:
         self.config = config
         self.model = bert_from(Parser, config.model, config.training, lessons.texts)
+        if config.training.pretrained and not config.training.continues:
+            start_as_reranker(self.model.relevance, config.training.pretrained)
         if not config.data.read:
-            model = self.model
-            for unused in (model.bert, model.clues, model.verb_correction, model.role_correction):
-                unused.requires_grad_(False)
+            for name, part in self.model.named_children():
+                if name not in _SKIMMING:
+                    part.requires_grad_(False)
         self._train, dev = (self._examples(own) for own in (lessons.train, lessons.dev))
         self._dev = batch_by_length(dev, EXAMPLE_PADDING, config.training, Random(0), _LENGTH_STEP)
         print(
@@ -110,7 +113,7 @@ def _first_tokens(batch: Tensor) -> Tensor:
 
 
 def _shortlist_loss(reading: Reading, options: Tensor) -> Tensor:
-    """For the options that a chat finds by their meaning, and those that BERT is to read."""
+    """For the options that a chat finds by meaning, those that BERT reads, and its choice."""
     used, known = (options[..., ANSWERS] > 0).any(2), options[..., ANSWERS.start] != EITHER_WAY
     places = torch.arange(options.shape[1], device=options.device)
     needed = used | (options[..., TARGET, None] == places).any(1)
@@ -121,7 +124,11 @@ def _shortlist_loss(reading: Reading, options: Tensor) -> Tensor:
     closeness, heard, said = options[..., FIRST_CLUE : FIRST_CLUE + 3].unbind(2)
     fresh = used & ((closeness > 0) | (heard + said == 0) | (options[..., PART] == Part.PASSAGE))
     contests = [_contest(_SHARPNESS * reading.closeness, fresh, options, own) for own in _RIVALS]
-    return 0.3 * (worth + torch.stack(contests).sum())
+    # This keeps BERT to the task that it was pretrained for, while its corrections are learned.
+    read = used & (reading.relevance > HIDDEN)
+    kinds = (*_RIVALS, (Part.TABLE, Part.PASSAGE))
+    judged = [_contest(reading.relevance, read, options, own) for own in kinds]
+    return 0.3 * (worth + torch.stack(contests).sum()) + 0.5 * torch.stack(judged).sum()
 
 
 def _parsing_loss(scores: Scores, batch: Tensor, options: Tensor) -> Tensor:

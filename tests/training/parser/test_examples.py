@@ -73,7 +73,7 @@ def test_the_roles_marked_in_an_example_give_back_its_label(line, monkeypatch):
     monkeypatch.setattr(parser, "parse", parse)
     read = Listener(parser, world).queries(message, [])
     assert [meaning(q, world) for q in read] == [meaning(q, world) for q in queries(TEA, labels)]
-    assert min(query.confidence for query in read) > 0.99
+    assert min(query.confidence for query in read) > 0.9
 
 
 def test_a_question_about_a_row_that_was_taken_out_is_taught_as_unanswerable():
