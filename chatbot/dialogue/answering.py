@@ -17,6 +17,7 @@ from chatbot.dialogue.wording import conditions, doubts, sentences
 from chatbot.dialogue.wording.civility import is_offensive
 from chatbot.dialogue.wording.phrasebook import label_and_unit, with_unit
 from chatbot.dialogue.world import World
+from chatbot.schema import BACKGROUND
 from knowledge import Fact
 from knowledge.table import Row, Type
 
@@ -236,7 +237,8 @@ class _Answer:
         rows = rows or list(islice(self.rows, _CONSIDERED))
         # A graph has people beside its works, and a wish is for a work unless it says otherwise.
         row = min(rows, key=lambda row: world.kind(row.subject) is Kind.PERSON)
-        reasons = self._grounds(row) or introduce(row.subject, "answer", State(), world).facts
+        reasons = [fact for fact in self._grounds(row) if fact.predicate not in BACKGROUND]
+        reasons = reasons or list(introduce(row.subject, "answer", State(), world).facts)
         plan = sentences.stating("recommend", reasons, world)
         plan = sentences.bringing_in(plan, row.subject, "recommend", "推荐{}，", world)
         ruled_out = [each for each in self.where if each.role is Role.IS_NOT]

@@ -39,12 +39,31 @@ class Question:
                 self._verbs[Verb.QUOTE] += self._verbs[verb]
                 self._verbs[verb] = 0
         self.verb = max(Verb, key=lambda verb: (self._chance_of(verb), self._verbs[verb]))
+        if self.verb is Verb.GET:
+            self._doubt_other_kinds()
 
     def queries(self) -> list[Query]:
         """Several if the columns that are asked for stand in different tables."""
         first, *others = self._read(self.verb, self._likely(self.verb))
         rivals = sorted(self._rivals(), key=lambda query: -query.confidence)
         return [replace(first, rivals=tuple(rivals[:_RIVALS])), *others]
+
+    def _doubt_other_kinds(self) -> None:
+        """A birthplace is asked of a person, and not of the film that is also at hand."""
+        world, names = self._world, dict[int, bool]()
+        for label in self._labels(self._of(Part.COLUMN)[:1]):
+            for at in self._of(Part.NAME):
+                term = self._options[at].meaning
+                if isinstance(term, Term) and self._chances[at] > _POSSIBLE / 4:
+                    names[at] = any(
+                        world.may_have(table.rows[row].subject, label)
+                        for table in world.store.tables
+                        for row in rows_of(term, table, world.store)[:3]
+                    )
+        if heirs := [at for at, fits in names.items() if fits]:
+            for at in (at for at, fits in names.items() if not fits):
+                self._chances[heirs[0]] = max(self._chances[heirs[0]], 0.8 * self._chances[at])
+                self._chances[at] *= _POSSIBLE / 2
 
     def _chance_of(self, verb: Verb) -> float:
         return sum(self._verbs[each] for each in (_ALIKE if verb in _ALIKE else (verb,)))
@@ -63,7 +82,7 @@ class Question:
         if verb is Verb.QUOTE:
             return self._of(Part.PASSAGE)[:1]
         chosen = [at for at in self._of(*_ROW_PARTS) if self._chances[at] > 0.5]
-        chosen = self._columns(verb) + chosen
+        chosen = self._one_hop(self._columns(verb) + chosen)
         table = self._table(chosen, self._labels(chosen))
         return self._completed(verb, chosen, table) if table else chosen
 
@@ -79,6 +98,17 @@ class Question:
         least = min(0.5, _CLOSE_SECOND * self._chances[best]) if verb is Verb.GET else 0.5
         most = {Verb.GET: 5, Verb.DIFF: 1, Verb.SUM: 1}.get(verb, 0)
         return [best, *[at for at in others if self._chances[at] > max(least, _POSSIBLE)][:most]]
+
+    def _one_hop(self, chosen: list[int]) -> list[int]:
+        """功夫的导演 is either what is asked for, or whom it is asked of."""
+        meanings = {at: self._options[at].meaning for at in chosen}
+        for at, hop in meanings.items():
+            if isinstance(hop, Term) and hop.form is Form.LINKED:
+                if set(self._labels(chosen)) == {hop.label}:
+                    return [other for other in chosen if other != at]
+                passed = (hop.label, self._world.terms.name_of(hop.text))
+                return [other for other in chosen if meanings[other] not in passed]
+        return chosen
 
     def _completed(self, verb: Verb, chosen: list[int], table: Table) -> list[int]:
         """With less likely options too, if the question wants few rows and has many."""

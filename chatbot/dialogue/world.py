@@ -10,6 +10,7 @@ from chatbot.schema import FIELD, SEX
 from knowledge import Fact, Store, spoken
 
 _CACHED = 4096
+_SAMPLED = 20
 
 
 class World:
@@ -36,6 +37,11 @@ class World:
 
     def alike(self, first: str, second: str) -> bool:
         return self.kind(first).is_like(self.kind(second))
+
+    def may_have(self, entity: str, predicate: str) -> bool:
+        """Whether it, or others of its kind, have this."""
+        holders = (fact.subject for fact in self.store.with_predicate(predicate)[:_SAMPLED])
+        return bool(self.value(entity, predicate)) or any(self.alike(entity, h) for h in holders)
 
     def pronoun(self, entity: str) -> str:
         """Empty for a person whose sex is not stored."""

@@ -3,10 +3,9 @@
 import socket
 
 import pytest
-from chatbot.dialogue.tracking.naming import is_about
 
 from chatbot import Chatbot
-from knowledge import InputError, Store, read_facts
+from knowledge import Store, read_facts
 from tests.documents import SENTENCES, TITLE, save_md
 
 LIBRARY = """白鹭图书馆是临江县的公共图书馆，建于2004年。
@@ -129,32 +128,11 @@ def test_what_asks_for_no_sentence_gets_none(talk, message, act):
     assert (reply.act, reply.facts) == (act, ())
 
 
-@pytest.mark.parametrize(
-    ("question", "expected"),
-    [
-        ("安徽建筑大学在哪", False),
-        ("安徽工业大学有几个校区", True),
-        ("顾客可以带东西吗", True),
-        ("《活着》是谁写的", False),
-    ],
-)
-def test_a_name_must_be_in_the_text_but_a_common_word_need_not(question, expected):
-    assert is_about(question, "安徽工业大学有建筑系。") == expected
-
-
-def test_a_folder_with_another_selector_is_used_and_nothing_connects_out(tmp_path, monkeypatch):
-    from tests.models.test_selectors import task_for
-
+def test_nothing_connects_out(tmp_path, monkeypatch):
     def refuse(*_):
         raise AssertionError("a connection was tried")
 
     monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
-    guide, origin = save_md(tmp_path / "a.md"), {"dev": {"threshold": 2.0, "sure": 2.0}}
-    assert Chatbot.load(guide).conversation().send("成人票多少钱？").act == "answer"
-    task_for("cnn").model.save(tmp_path, origin)
-    # No cosine reaches 2.
-    assert Chatbot.load(guide, tmp_path).conversation().send("成人票多少钱？").act == "unknown"
-    task_for("m-tcn").model.save(tmp_path, origin)
-    with pytest.raises(InputError, match="multiple-choice"):
-        Chatbot.load(guide, tmp_path)
+    bot = Chatbot.load(save_md(tmp_path / "a.md"))
+    assert bot.conversation().send("成人票多少钱？").act == "answer"

@@ -7,7 +7,7 @@ from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, V
 from chatbot.dialogue.wording.phrasebook import label_and_unit, with_unit, yes_or_no
 from chatbot.dialogue.world import World
 from knowledge import qualifier, spoken
-from knowledge.quantities import DURATION, MASS
+from knowledge.quantities import DURATION, MASS, MONEY
 from knowledge.table import Column, Table, Type
 
 _COMPARED = {
@@ -18,7 +18,7 @@ _COMPARED = {
     Role.AT_LEAST: ("不低于{}", "不早于{}"),
     Role.AROUND: ("在{}左右", "在{}前后"),
 }
-_ENDS = {DURATION: ("短", "长"), MASS: ("轻", "重")}
+_ENDS = {MONEY: ("便宜", "贵"), DURATION: ("短", "长"), MASS: ("轻", "重")}
 _ASKING = {
     Verb.LIST: "有哪些",
     Verb.MORE: "还有哪些",

@@ -7,8 +7,9 @@ the same questions, if less exactly.
 """
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -86,11 +87,23 @@ def made_up_table(names: Sequence[str], random: Random) -> tuple[list[list[str]]
     for attribute in pool:
         if len(kept) < 6 and not any(map(attribute.clashes_with, kept)):
             kept.append(attribute)
-    absent = [a for a in pool if not any(map(a.clashes_with, kept))]
     header = ["名称", *(random.choice(attribute.names) for attribute in kept)]
     rows = [
         [name, *(random.choice(a.values) if random.random() < 0.93 else "" for a in kept)]
         for name in names
     ]
-    questions = [q for a in absent for q in (*a.questions, f"的{a.names[0]}是什么") if "*" not in q]
-    return [header, *rows], questions
+    return [header, *rows], _unanswered(pool, kept)
+
+
+def unanswered_by(labels: Collection[str]) -> list[str]:
+    """Questions about attributes that are not among these, but of the same domains."""
+    own = [
+        [each for each in domain if not set(each.names).isdisjoint(labels)] for domain in domains()
+    ]
+    near = (domain for domain, held in zip(domains(), own, strict=True) if len(held) > 3)
+    return _unanswered(list(chain(*near)), list(chain(*own)))
+
+
+def _unanswered(pool: Sequence[Attribute], held: Sequence[Attribute]) -> list[str]:
+    absent = [a for a in pool if not any(map(a.clashes_with, held))]
+    return [q for a in absent for q in (*a.questions, f"的{a.names[0]}是什么") if "*" not in q]

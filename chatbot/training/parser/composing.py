@@ -42,6 +42,10 @@ def wording(move: str, random: Random, **slots: str) -> str:
     return random.choice(_moves()[move]).format(**slots)
 
 
+def _of(about: str, question: str) -> str:
+    return (question.replace("@", about) if "@" in question else about + question).lstrip("的")
+
+
 class Composer:
     def __init__(
         self, world: World, random: Random, strangers: Sequence[str], unanswered: Sequence[str] = ()
@@ -60,13 +64,15 @@ class Composer:
             self._stranger,
             self._claim,
             self._hop,
+            self._works,
             self._about,
             self._lacking,
             self._several,
             self._nameless,
         ]
         following = [self._other_row, self._other_column, self._refine, self._ordinal] * 3
-        following += [self._stranger, self._again, self._back, self._hop]
+        following += [self._stranger, self._again, self._back, self._hop, self._lacking]
+        following += [self._works, self._ordinal]
         talk: Talk = []
         for _ in range(6 * turns):
             move: Callable[[], Move] = random.choice(
@@ -172,7 +178,7 @@ class Composer:
                 question = self._say("ask_whether", c=yes_or_no(column.label, "是"))
             else:
                 question = self._say("ask_figure" if column.type in _FIGURES[:2] else "ask", c=word)
-        return (question.replace("@", about) if "@" in question else about + question).lstrip("的")
+        return _of(about, question)
 
     def _pointer(self, row: Row) -> str:
         is_person = self._world.kind(row.subject) is Kind.PERSON
@@ -330,9 +336,7 @@ class Composer:
     def _lacking(self) -> Move:
         question, row = self._random.choice(self._unanswered), self._row()
         about = self._pointer(self._topic()) if len(self._shown) == 1 else self._name(row)
-        return question.replace("@", about) if "@" in question else about + question, Label(
-            Verb.NONE
-        )
+        return _of(about, question), Label(Verb.NONE)
 
     def _claim(self) -> Move:
         row, random = self._row(), self._random
@@ -372,6 +376,23 @@ class Composer:
         if slots["n"] not in message and len(self._shown) != 1:
             raise UnfitError
         return message, label
+
+    def _works(self) -> Move:
+        """A link followed backwards: 某人导演过什么."""
+        is_following = len(self._shown) == 1 and self._last.verb is Verb.GET
+        row = self._shown[0] if is_following else self._row()
+        column = self._column(row, Type.LINK)
+        if is_following and self._last.columns != (column.label,):
+            row = self._row()
+        values = [item for fact in row.cell(column.label) for item in split_values(fact.object)]
+        value = who = self._random.choice(values)
+        if self._world.kind(value) is not Kind.PERSON:
+            raise UnfitError
+        if is_following and row is self._shown[0] and len(values) == 1:
+            who = self._say("person")
+        where = [Wanted(column.label, Role.IS, (value,))]
+        message = self._say("works", v=who, c=self._word(column))
+        return message, self._label(Verb.LIST, self._table.naming[:1], where)
 
     def _condition(self, row: Row, column: Column | None = None) -> tuple[str, list[Wanted]]:
         random, column = self._random, column or self._column(row)

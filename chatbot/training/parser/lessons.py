@@ -18,7 +18,7 @@ from chatbot.dialogue.query import Verb
 from chatbot.dialogue.world import World
 from chatbot.paths import in_home
 from chatbot.training.parser import corpora, rewriting, written
-from chatbot.training.parser.attributes import made_up_table
+from chatbot.training.parser.attributes import made_up_table, unanswered_by
 from chatbot.training.parser.composing import Composer
 from chatbot.training.parser.labels import Exchange, Talk
 from chatbot.training.parser.written import Organisation
@@ -26,7 +26,7 @@ from knowledge import STARTER_GRAPH, Fact, InputError, Store, read_facts
 
 _HELD_OUT = 16
 """One organisation in this many."""
-_COMPOSED = 6
+_COMPOSED = 8
 _DESK_CORPORA = ("crosswoz-train", "risawoz-*")
 
 Lesson = Callable[[Random], tuple[World, list[Talk]]]
@@ -62,9 +62,8 @@ def lessons(settings: ParserData) -> Lessons:
     cells = (written.cells_of(*table) for own in taught for table in own.tables.items())
     names = list(dict.fromkeys(cell.name for cell in chain(*cells) if len(cell.name) > 1))
     once: list[Lesson] = [partial(_varied, own, asides, names) for own in taught]
-    once += [partial(_made_up, names)] * (len(taught) // 2) + [partial(_starter, names)] * (
-        len(taught) // 40
-    )
+    once += [partial(_made_up, asides, names)] * (2 * len(taught) // 3)
+    once += [partial(_starter, asides, names)] * (len(taught) // 4)
     found = list(_corpora()) if settings.corpus_draws else []
     draws = ceil(settings.corpus_draws)
     share = settings.corpus_draws / max(draws, 1)
@@ -100,15 +99,19 @@ def _varied(
     world = _world(facts)
     composer = Composer(world, random, names)
     talks = [*talks, *(composer.talk() for _ in range(_COMPOSED if world.store.facts else 0))]
-    if draw > 0.93 and own.documents:
+    if draw > 0.86:
         facts, talks = rewriting.as_prose(facts, talks, random)
         world = _world(facts)
-    elif draw > 0.85 and len(world.store.shelf.documents) == 1:
+    elif draw > 0.78 and len(world.store.shelf.documents) == 1:
         facts, by_number = rewriting.with_numbered_clauses(facts, random)
         world, talks = _world(facts), talks + by_number
     talks += rewriting.introductions(facts, random)
+    return world, _joined(talks, asides, random)
+
+
+def _joined(talks: list[Talk], asides: Sequence[Exchange], random: Random) -> list[Talk]:
+    """Customers go from one matter to the next without starting afresh."""
     random.shuffle(talks)
-    # Customers go from one matter to the next without starting afresh.
     joined: list[Talk] = []
     for talk in talks:
         opens_clearly = talk and all(label.where or not label.table for label in talk[0].labels)
@@ -116,7 +119,7 @@ def _varied(
             joined[-1] += _mixed(talk, asides, random)
         else:
             joined.append(_mixed(talk, asides, random))
-    return world, joined
+    return joined
 
 
 def _mixed(talk: Talk, asides: Sequence[Exchange], random: Random) -> Talk:
@@ -127,7 +130,7 @@ def _mixed(talk: Talk, asides: Sequence[Exchange], random: Random) -> Talk:
         both = (*before.labels, *exchange.labels) if before else ()
         ask = all(label.verb in (Verb.GET, Verb.QUOTE, Verb.NONE, Verb.LIST) for label in both)
         if (
-            draw < 0.07
+            draw < 0.12
             and before
             and ask
             and len(both) < 4
@@ -141,20 +144,32 @@ def _mixed(talk: Talk, asides: Sequence[Exchange], random: Random) -> Talk:
             if aside.labels[0].verb not in (Verb.NOD, Verb.MORE, Verb.CHANGE, Verb.CHAT):
                 mixed.append(aside)
         mixed.append(exchange)
-    return mixed + [random.choice(asides) for _ in range(bool(asides) and random.random() < 0.3)]
+    murmurs = [aside for aside in asides if aside.labels[0].verb in (Verb.NOD, Verb.CHAT)]
+    while asides and random.random() < 0.38:
+        mixed += [random.choice(random.choice([asides, murmurs or asides]))] * random.choice(
+            (1, 1, 2)
+        )
+    return mixed
 
 
-def _made_up(names: Sequence[str], random: Random) -> tuple[World, list[Talk]]:
+def _made_up(
+    asides: Sequence[Exchange], names: Sequence[str], random: Random
+) -> tuple[World, list[Talk]]:
     start = random.randrange(len(names))
     grid, unanswered = made_up_table(names[max(start - 8, 0) : start + 4], random)
     facts: list[Fact] = list(written.cells_of("资料", grid))
     world = _world(rewriting.as_triples(facts, [])[0] if random.random() < 0.4 else facts)
-    return world, [Composer(world, random, names, unanswered).talk() for _ in range(10)]
+    talks = [Composer(world, random, names, unanswered).talk() for _ in range(10)]
+    return world, _joined(talks, asides, random)
 
 
-def _starter(names: Sequence[str], random: Random) -> tuple[World, list[Talk]]:
+def _starter(
+    asides: Sequence[Exchange], names: Sequence[str], random: Random
+) -> tuple[World, list[Talk]]:
     world = _world(read_facts(STARTER_GRAPH))
-    return world, [Composer(world, random, names).talk() for _ in range(40)]
+    lacking = unanswered_by(world.store.predicates)
+    talks = [Composer(world, random, names, lacking).talk() for _ in range(40)]
+    return world, _joined(talks, asides, random)
 
 
 def _corpus(read: _Reader, share: float, random: Random) -> tuple[World, list[Talk]]:
