@@ -72,7 +72,7 @@ def lessons(settings: ParserData) -> Lessons:
         flush=True,
     )
     return Lessons(
-        once * settings.draws + [partial(_corpus, read, share) for _, read in found] * draws,
+        [*once * settings.draws, *[partial(_corpus, read, share) for _, read in found] * draws],
         [partial(_as_written, read[path]) for path in dev],
         [
             *dict(found),
