@@ -19,6 +19,7 @@ _CERTAIN = 0.95
 _POSSIBLE = 0.12
 _CLOSE_SECOND = 0.5
 """A column with this share of the best one's chance is stated too."""
+_SURE_SECOND = 0.8
 _ROW_PARTS = (Part.NAME, Part.VALUE, Part.NUMBER)
 _TERM_ROLES = [Role.IS, Role.IS_NOT, Role.ALSO, Role.CLAIMED]
 _ALIKE = (Verb.GET, Verb.LIST, Verb.COUNT, Verb.PICK, Verb.ANOTHER, Verb.ABOUT)
@@ -84,7 +85,17 @@ class Question:
         chosen = [at for at in self._of(*_ROW_PARTS) if self._chances[at] > 0.5]
         chosen = self._one_hop(self._columns(verb) + chosen)
         table = self._table(chosen, self._labels(chosen))
-        return self._completed(verb, chosen, table) if table else chosen
+        if table is None:
+            return chosen
+        return self._without_stand_ins(self._completed(verb, chosen, table), table)
+
+    def _without_stand_ins(self, chosen: list[int], table: Table) -> list[int]:
+        """Where the likeliest cell is empty, a less sure neighbour must not answer for it."""
+        best, *others = [at for at in self._of(Part.COLUMN) if at in chosen] or [0]
+        column = table.columns.get("".join(self._labels([best] * bool(others))))
+        if column is None or self._rows(chosen, table)[column.rows].any():
+            return chosen
+        return [at for at in chosen if at not in others or self._chances[at] > _SURE_SECOND]
 
     def _columns(self, verb: Verb) -> list[int]:
         places, tables = self._of(Part.COLUMN), self._world.store.tables
@@ -225,7 +236,7 @@ class Question:
         }
         matches = _without_implied(matches, table, self._world)
         numbers = {at: n for at in sorted(chosen) if isinstance(n := options[at].meaning, Number)}
-        roles = {at: self._role(at, list(Role)[1:]) for at in numbers}
+        roles = {at: n.compared or self._role(at, list(Role)[1:]) for at, n in numbers.items()}
         counts = [at for at in numbers if roles[at] is Role.TIMES]
         for at, target in self._counted(counts, matches):
             times = (*matches[target].times, numbers[at].found)
@@ -235,7 +246,9 @@ class Question:
         latest: dict[str, int] = {}
         for at in (at for at in numbers if at not in counts):
             bound, age = self._bound(at, numbers[at], roles[at], table), self._age(at)
-            if latest.setdefault(bound.label, age) == age:
+            # The 一斤 of 五块以下一斤 bounds nothing. Alone, such a number rules out every row.
+            is_aside = not bound.label and len(numbers) > 1
+            if not is_aside and latest.setdefault(bound.label, age) == age:
                 yield bound
 
     def _age(self, at: int) -> int:
@@ -275,7 +288,6 @@ class Question:
             at for at, unit in units.items() if dimension and unit and unit.dimension == dimension
         ]
         target = self._target(at, alike or scaled)
-        # A bound that no column can take must still rule rows out, and not be forgotten.
         label, reach = ("", (0.0, 0.0)) if target is None else scaled[target]
         return Bound(label, role, *reach, number.text)
 

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
+from chatbot.dialogue.comparing import comparison
 from chatbot.dialogue.execute import rows_of
 from chatbot.dialogue.passages import FEW
-from chatbot.dialogue.query import Form, Term
+from chatbot.dialogue.query import Form, Role, Term
 from chatbot.dialogue.terms import LONGEST_VALUE, Closeness, Said
 from chatbot.dialogue.world import World
 from chatbot.models.scene import Part, Scene, Shown
@@ -34,6 +35,7 @@ _NO_NUMBER = ("一共", "一下", "一些", "一点", "一起", "一样", "一�
 class Number(NamedTuple):
     found: Found
     text: str
+    compared: Role | None = None
 
 
 class Option(NamedTuple):
@@ -258,7 +260,8 @@ class Candidates:
                     around = text[max(found.start - 4, 0) : found.start] + f"[{written}]"
                     clues = Clues(Closeness.WHOLE * (not age), age)
                     shown = Shown(Part.NUMBER, around + text[found.end : found.end + 4], clues)
-                    options[-1].append(Option(Number(found, written), shown, found.start))
+                    compared = comparison(text[: found.start], text[found.end :])
+                    options[-1].append(Option(Number(found, written, compared), shown, found.start))
         return options[0][:_NUMBERS] + list(chain(*options[1:]))[:_OLD_NUMBERS]
 
     def _passages(self, guessed: Sequence[int]) -> tuple[list[Option], str]:

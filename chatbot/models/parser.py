@@ -46,6 +46,9 @@ _UNLIKELY, _RARE = -5.5, -6.0
 _POINTER_WIDTH = 32
 _GAIN = 4.0
 """Scales what is new around BERT, so that it learns faster than what is pretrained."""
+_WORDINGS, _WORDING_GAIN = 1 << 15, 20.0
+_OWN_VOTE, _WORDING_VOTE = 0.7, 0.5
+"""The two were chosen on organisations left out of training."""
 _TEXTS_AT_ONCE, _SENTENCES_AT_ONCE = 64, 8
 
 
@@ -66,6 +69,8 @@ class Reading(NamedTuple):
     """[batch, option]: the log-odds that the option matters, by which BERT's are chosen."""
     closeness: Tensor
     """[batch, option]: the cosine of its vector and the message's."""
+    by_wording: Tensor
+    """[batch, verb]: a linear model's votes on the first question, from the message alone."""
     relevance: Tensor
     """[batch, option]: BERT's own judgement of those that it read, and HIDDEN for the others."""
 
@@ -84,6 +89,8 @@ class Parser(Bert):
         self.verbs = nn.Linear(narrow, QUESTIONS * VERBS)
         self.roles = nn.Linear(narrow, QUESTIONS * ROLES + 2 * _POINTER_WIDTH)
         self.worth = nn.Linear(narrow, 1)
+        self.wordings = nn.Embedding(_WORDINGS, VERBS)
+        nn.init.zeros_(self.wordings.weight)
         self.roles.bias.data[: QUESTIONS * ROLES].view(QUESTIONS, ROLES)[:, 1:] = _RARE
         self.clues = nn.Embedding(ALL_CLUES, width, padding_idx=0)
         nn.init.zeros_(self.clues.weight)
@@ -108,7 +115,14 @@ class Parser(Bert):
             kept = _worth_reading(worth, members(laid[..., BLOCK], count).sum(2), most)
             to_verbs, to_roles, relevance = self._by_bert(_narrowed(laid, kept), states, kept)
             scores = _scores(verbs + to_verbs, roles + to_roles)
-        return Reading(scores, skimmed, worth, closeness, relevance)
+        return Reading(scores, skimmed, worth, closeness, self._by_wording(laid), relevance)
+
+    def _by_wording(self, laid: Tensor) -> Tensor:
+        """Over the message's tokens and their pairs, hashed."""
+        tokens, own = laid[..., TOKEN], (own_words(laid) == 0)[..., None]
+        pairs = tokens + 7919 * (tokens.roll(1, 1).where(own[..., 0].roll(1, 1), CLS) + 1)
+        votes = self.wordings(tokens % _WORDINGS) + self.wordings(pairs % _WORDINGS)
+        return _WORDING_GAIN * (votes * own).sum(1)
 
     def _by_bert(self, laid: Tensor, skimmed: Tensor, kept: Tensor) -> tuple[Tensor, ...]:
         """What to add to the verbs and to the roles, and the relevance."""
@@ -130,7 +144,10 @@ class Parser(Bert):
 
     @torch.inference_mode()
     def parse(self, scene: Scene, most: int = READ) -> Scores:
-        return self(self.lay_out(scene)[None].to(self.device), most).scores
+        reading = self(self.lay_out(scene)[None].to(self.device), most)
+        verbs = reading.scores.verbs
+        verbs[:, 0] = _OWN_VOTE * verbs[:, 0] + _WORDING_VOTE * reading.by_wording
+        return reading.scores
 
     @torch.inference_mode()
     def embed(self, texts: Sequence[str]) -> Tensor:

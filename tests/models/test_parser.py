@@ -61,7 +61,7 @@ def test_padding_and_a_longer_neighbour_change_nothing(parser):
     with torch.no_grad():
         verbs, roles, targets = parser(torch.stack([padded, long])).scores
     own = verbs[:1], roles[:1, :2], targets[:1, :2, :2]
-    assert_close(own, tuple(parser.parse(scene)), **CLOSE)
+    assert_close(own, tuple(plain(parser, scene).scores), **CLOSE)
 
 
 def test_a_scene_with_no_options_still_has_a_verb(parser):

@@ -22,7 +22,7 @@ from chatbot.training.task import batch_by_length
 
 _RIVALS = ((Part.PASSAGE,), (Part.COLUMN,), (Part.NAME, Part.VALUE))
 """Options that compete with each other."""
-_SKIMMING = ("skimmer", "verbs", "roles", "worth")
+_SKIMMING = ("skimmer", "verbs", "roles", "worth", "wordings")
 _SHARPNESS = 20.0
 _LENGTH_STEP = 32
 _work: list[tuple[Parser, Lesson, str]] = []
@@ -70,7 +70,9 @@ class ParserTask:
         batch = batch.long()
         options, reading = _first_tokens(batch), model(batch[..., :FIELDS], self.config.data.read)
         both = (_parsing_loss(own, batch, options) for own in (reading.scores, reading.skimmed))
-        return (torch.stack(list(both)).mean() + _shortlist_loss(reading, options)) / len(batch)
+        wording = cross_entropy(reading.by_wording, batch[:, 0, ANSWERS.start], reduction="sum")
+        loss = torch.stack(list(both)).mean() + wording + _shortlist_loss(reading, options)
+        return loss / len(batch)
 
     def evaluate(self) -> dict[str, float]:
         exact = verbs = count = 0.0

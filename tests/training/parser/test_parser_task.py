@@ -68,7 +68,7 @@ def test_with_nothing_for_bert_to_read_only_the_skimmer_learns(config, tmp_path)
     start = prepare(load_config(config), "talks")[1]().model.half().float().state_dict()
     end = Parser.load(tmp_path / "run").state_dict()
     moved = {name.partition(".")[0] for name in end if not end[name].equal(start[name])}
-    assert moved == {"skimmer", "verbs", "roles", "worth"}
+    assert moved == {"skimmer", "verbs", "roles", "worth", "wordings"}
 
 
 def test_one_file_of_talks_leaves_none_to_hold_out(config, tmp_path):
