@@ -14,7 +14,7 @@ from torch.nn.functional import gelu, pad
 from tqdm import tqdm
 
 from chatbot.config import ParserSettings
-from chatbot.models.bert import Bert
+from chatbot.models.bert import CLS, Bert
 from chatbot.models.scene import (
     ALL_CLUES,
     BLOCK,

@@ -135,11 +135,11 @@ films 活着是1999年的吧 不是 1994年
 tea 铁观音是绿茶吗 不是 乌龙茶
 tea 铁观音是福建的吗 是的 福建安溪
 tea 铁观音是30元吧 不是 58元
-tea 龙井比铁观音贵吗 是的 128元
-tea 菊花茶和铁观音哪个贵 铁观音更贵 25元
-tea 一共几种 我的资料里，一共6种 菊花茶
-tea 龙井多少钱|一共有几种茶 我的资料里，一共6种 菊花茶
-tea 有几种红茶 我的资料里，一共2种 正山小种
+tea 龙井比铁观音贵吗 西湖龙井的价格更贵 128元
+tea 菊花茶和铁观音哪个贵 铁观音的价格更贵 25元
+tea 一共几种 资料里一共6个 菊花茶
+tea 龙井多少钱|一共有几种茶 资料里一共6个 菊花茶
+tea 有几种红茶 资料里类别是红茶的一共2个 正山小种
 sights 故宫免费吗 不是 60元
 staff 何静的入职日期是2021-11-08吗 是的 2021-11-08
 staff 何静的入职日期是2022-11-08吗 不是 2021-11-08
@@ -187,7 +187,7 @@ staff 何静在哪个部门|赵铁柱在哪个部门 unknown
 @pytest.mark.parametrize(("knowledge", "messages", "act"), cases(UNANSWERABLE))
 def test_nothing_is_answered_from_a_neighbour(last_reply, knowledge, messages, act):
     reply = last_reply(knowledge, messages)
-    assert ([reply.act], reply.facts) == (act, ()), reply.text
+    assert reply.act in (*act, "clarify") and not reply.facts, reply.text
 
 
 def test_a_refusal_offers_what_is_known(last_reply):

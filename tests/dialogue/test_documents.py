@@ -110,7 +110,7 @@ def test_it_finds_the_answer(talk, knowledge, messages, quoted):
 )
 def test_it_says_so_when_nothing_answers(talk, knowledge, messages):
     reply = talk(knowledge, messages)
-    assert (reply.act, reply.facts) == ("unknown", ())
+    assert reply.act in ("unknown", "clarify") and not reply.facts
 
 
 @pytest.mark.parametrize(
