@@ -37,7 +37,7 @@ def main(model: Path | None = None, misses: bool = False) -> None:
                     labelled = [query_for(label, bot.world) for label in labels]
                 except UnfitError:
                     break
-                parsed = bot.listener.queries(message, state.turns)
+                parsed = bot.listener.queries(message, state.turns, state.topic)
                 state = hear(state, message, bot.world)
                 policy = Policy(state, bot.world, Host(bot.name))
                 wanted, given = policy.reply_to(labelled), policy.reply_to(_sure(parsed))

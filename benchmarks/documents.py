@@ -54,14 +54,14 @@ def main(split: str = "test") -> None:
         rest = bot.with_knowledge(
             Store(f for f in facts if not (isinstance(f, Sentence) and f.source in gone))
         )
-        refusals += [rest.conversation().send(question.text).act == "unknown" for question in fold]
+        refusals += [rest.conversation().send(question.text).facts == () for question in fold]
     right = sum(
         bool(r.facts) and is_right(r.facts[0], q) for r, q in zip(replies, asked, strict=True)
     )
     print(f"{len(asked)} questions, {len(paths)} articles")
     print(f"first cited sentence right  {right / len(asked):.1%}")
     print(f"nothing cited               {sum(not r.facts for r in replies) / len(asked):.1%}")
-    print(f"unknown without the article {sum(refusals) / len(asked):.1%}")
+    print(f"no quote without the article {sum(refusals) / len(asked):.1%}")
     print(f"a turn: median {median(seconds):.2f} s, slowest {max(seconds):.2f} s")
 
 

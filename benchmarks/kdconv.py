@@ -49,17 +49,19 @@ def main(
     model: Path | None = None,
     misses: bool = False,
     removal: bool = True,
+    every: int = 1,
 ) -> None:
     bot = Chatbot.load(model=model)
     for name in [domain] if domain else DOMAINS:
         facts = list(dict.fromkeys(graph(name)))
         knowing = bot.with_knowledge(Store(facts))
         asked = [each for dialogue in read_dialogues(name, split) for each in questions(dialogue)]
-        cited = answered = 0
+        asked = asked[::every]
+        cited = wrong = answered = 0
         for history, text, used in asked:
             reply = knowing.conversation(history=history).send(text)
             hit = any(fact[:2] in used for fact in reply.facts)
-            cited += hit
+            cited, wrong = cited + hit, wrong + (not hit and reply.act == "answer")
             if misses and not hit:
                 before = [turn["content"][-40:] for turn in history[-1:]]
                 print("missed", *before, text, used, reply.act, reply.text[:40], sep=" | ")
@@ -70,7 +72,8 @@ def main(
                 if misses and reply.act == "answer":
                     print("guessed", text, used, reply.text[:40], sep=" | ")
         still = f", {answered / len(asked):.1%} still answer without them" if removal else ""
-        print(f"{name}: {len(asked)} questions, {cited / len(asked):.1%} cite the facts{still}")
+        shares = f"{cited / len(asked):.1%} cite the facts, {wrong / len(asked):.1%} only others"
+        print(f"{name}: {len(asked)} questions, {shares}{still}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import torch
 from chatbot.dialogue.candidates import Clues, Number, Option
 from chatbot.dialogue.execute import Mask, fitting, on_scale, rows_of
 from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, Term, Verb
+from chatbot.dialogue.terms import Closeness
 from chatbot.dialogue.world import World
 from chatbot.models.parser import Scores, meant
 from chatbot.models.scene import Part
@@ -20,6 +21,7 @@ _POSSIBLE = 0.12
 _CLOSE_SECOND = 0.5
 """A column with this share of the best one's chance is stated too."""
 _SURE_SECOND = 0.8
+_NAMED, _TOPIC_WEIGHT = 0.35, 3.0
 _ROW_PARTS = (Part.NAME, Part.VALUE, Part.NUMBER)
 _TERM_ROLES = [Role.IS, Role.IS_NOT, Role.ALSO, Role.CLAIMED]
 _ALIKE = (Verb.GET, Verb.LIST, Verb.COUNT, Verb.PICK, Verb.ANOTHER, Verb.ABOUT)
@@ -27,7 +29,9 @@ _ALIKE = (Verb.GET, Verb.LIST, Verb.COUNT, Verb.PICK, Verb.ANOTHER, Verb.ABOUT)
 
 
 class Question:
-    def __init__(self, options: list[Option], scores: Scores, number: int, world: World) -> None:
+    def __init__(
+        self, options: list[Option], scores: Scores, number: int, world: World, at_hand: list[Term]
+    ) -> None:
         self._options, self._world = options, world
         self._roles, self._targets = scores.roles[0, :, number], scores.targets[0]
         self._chances: list[float] = meant(self._roles).sigmoid().tolist()
@@ -41,6 +45,7 @@ class Question:
                 self._verbs[verb] = 0
         self.verb = max(Verb, key=lambda verb: (self._chance_of(verb), self._verbs[verb]))
         if self.verb is Verb.GET:
+            self._favour_the_topic(at_hand)
             self._doubt_other_kinds()
 
     def queries(self) -> list[Query]:
@@ -48,6 +53,21 @@ class Question:
         first, *others = self._read(self.verb, self._likely(self.verb))
         rivals = sorted(self._rivals(), key=lambda query: -query.confidence)
         return [replace(first, rivals=tuple(rivals[:_RIVALS])), *others]
+
+    def _favour_the_topic(self, at_hand: list[Term]) -> None:
+        """A question that names nothing is about one earlier name, most likely the topic."""
+        names = self._of(Part.NAME)
+        clues = {at: Clues(*self._options[at].shown.clues) for at in names}
+        earlier = [at for at in names if clues[at].closeness < Closeness.PARTLY]
+        if any(self._chances[at] > _NAMED for at in self._of(*_ROW_PARTS) if at not in earlier):
+            return
+        if sum(self._chances[at] > _SURE_SECOND for at in earlier) > 1:  # 这俩
+            return
+        weights = {at: self._chances[at] for at in earlier}
+        for at in (at for at in earlier if self._options[at].meaning in at_hand):
+            weights[at] = _TOPIC_WEIGHT * (weights[at] + _POSSIBLE)
+        for at, weight in weights.items():
+            self._chances[at] = weight / (sum(weights.values()) + _POSSIBLE)
 
     def _doubt_other_kinds(self) -> None:
         """A birthplace is asked of a person, and not of the film that is also at hand."""

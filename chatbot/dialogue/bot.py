@@ -168,7 +168,7 @@ class Conversation:
         _check(message, "the message")
         if not message.strip():
             raise InputError("the message is empty")
-        queries = self._bot.listener.queries(message.strip(), self.state.turns)
+        queries = self._bot.listener.queries(message.strip(), self.state.turns, self.state.topic)
         state = hear(self.state, message.strip(), self._bot.world)
         return self._reply(self._policy(state).reply_to(queries), state, unlike)
 

@@ -28,16 +28,18 @@ class Listener:
         embed = self._parser.embed
         return terms, embed(list(map(term_text, terms))), embed(list(texts))
 
-    def queries(self, message: str, turns: Sequence[Turn]) -> list[Query]:
+    def queries(self, message: str, turns: Sequence[Turn], topic: str | None = None) -> list[Query]:
         """One for each question, and at least one."""
         if (place := self._world.passages.asked_verbatim(message)) is not None:
             return [Query(Verb.QUOTE, passage=place)]
         candidates = Candidates(message, turns, self._world)
-        options, scene = candidates.gather(self._guesses(candidates.message))
+        guesses = self._guesses(candidates.message)
+        at_hand = [self._world.terms.row_of(topic)] if topic else []
+        options, scene = candidates.gather(guesses._replace(terms=[*guesses.terms, *at_hand]))
         scores = self._parser.parse(scene)
         queries: list[Query] = []
         for number in range(QUESTIONS):
-            question = Question(options, scores, number, self._world)
+            question = Question(options, scores, number, self._world, at_hand)
             if question.verb is Verb.NO_FURTHER:
                 break
             queries += question.queries()

@@ -61,9 +61,9 @@ class Terms:
                 name = self._names[row.name] = Term(Form.NAME, table.naming[0], row.name)
                 self._counts[name] += 1
                 # G79，北京西-深圳北 is called G79.
-                for text in dict.fromkeys(
-                    [row.name, spoken(row.name), row.name.partition("，")[0]]
-                ):
+                code = row.name.partition("，")[0]
+                short = code if code.isascii() else row.name
+                for text in dict.fromkeys([row.name, spoken(row.name), short]):
                     yield text, name
             name = self._names[row.name]
             if row.subject == row.name:
