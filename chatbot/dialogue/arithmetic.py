@@ -90,6 +90,8 @@ def difference(query: Query, world: World) -> Plan:
     numbers = select(query.where, table, world.store)
     labels = [label for label in query.columns if label != table.naming[0]]
     cells = [(table.rows[n], table.columns[label], n) for n in numbers[:9] for label in labels]
+    # A fare that is the same for each of a station's buses counts once.
+    cells = list({(r.name, c.label, c.amounts[n]): (r, c, n) for r, c, n in cells}.values())
     if len(cells) != 2:
         facts = [fact for row, column, _ in cells for fact in row.cell(column.label)]
         listed = 0 < len(facts) <= _MOST_SHOWN

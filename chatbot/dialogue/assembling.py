@@ -13,7 +13,7 @@ from chatbot.dialogue.terms import Closeness
 from chatbot.dialogue.world import World
 from chatbot.models.parser import Scores, meant
 from chatbot.models.scene import Part
-from knowledge.table import Table
+from knowledge.table import Table, Type
 
 _RIVALS = 2
 _CERTAIN = 0.95
@@ -21,7 +21,7 @@ _POSSIBLE = 0.12
 _CLOSE_SECOND = 0.5
 """A column with this share of the best one's chance is stated too."""
 _SURE_SECOND = 0.8
-_NAMED, _TOPIC_WEIGHT = 0.35, 3.0
+_NAMED, _TOPIC_WEIGHT = 0.35, 2.0
 _ROW_PARTS = (Part.NAME, Part.VALUE, Part.NUMBER)
 _TERM_ROLES = [Role.IS, Role.IS_NOT, Role.ALSO, Role.CLAIMED]
 _ALIKE = (Verb.GET, Verb.LIST, Verb.COUNT, Verb.PICK, Verb.ANOTHER, Verb.ABOUT)
@@ -44,6 +44,7 @@ class Question:
                 self._verbs[Verb.QUOTE] += self._verbs[verb]
                 self._verbs[verb] = 0
         self.verb = max(Verb, key=lambda verb: (self._chance_of(verb), self._verbs[verb]))
+        self._doubt_near_names()
         if self.verb is Verb.GET:
             self._favour_the_topic(at_hand)
             self._doubt_other_kinds()
@@ -53,6 +54,20 @@ class Question:
         first, *others = self._read(self.verb, self._likely(self.verb))
         rivals = sorted(self._rivals(), key=lambda query: -query.confidence)
         return [replace(first, rivals=tuple(rivals[:_RIVALS])), *others]
+
+    def _doubt_near_names(self) -> None:
+        """Words that spell one name in full do not also mean another that resembles it."""
+        names = {
+            at: (option.at, term.text, Clues(*option.shown.clues).closeness >= Closeness.WHOLE)
+            for at, option in enumerate(self._options)
+            if isinstance(term := option.meaning, Term) and term.form is Form.NAME
+        }
+        spelled = [
+            range(start, start + len(text)) for start, text, whole in names.values() if whole
+        ]
+        for at, (start, _, whole) in names.items():
+            if not whole and any(start in span for span in spelled):
+                self._chances[at] *= _POSSIBLE / 2
 
     def _favour_the_topic(self, at_hand: list[Term]) -> None:
         """A question that names nothing is about one earlier name, most likely the topic."""
@@ -127,7 +142,7 @@ class Question:
             return [at for at in places if self._chances[at] > 0.5]
         best, *others = places
         least = min(0.5, _CLOSE_SECOND * self._chances[best]) if verb is Verb.GET else 0.5
-        most = {Verb.GET: 5, Verb.DIFF: 1, Verb.SUM: 1}.get(verb, 0)
+        most = {Verb.GET: 5, Verb.DIFF: 1}.get(verb, 0)
         return [best, *[at for at in others if self._chances[at] > max(least, _POSSIBLE)][:most]]
 
     def _one_hop(self, chosen: list[int]) -> list[int]:
@@ -255,6 +270,13 @@ class Question:
             if at in chosen and isinstance(term := option.meaning, Term)
         }
         matches = _without_implied(matches, table, self._world)
+        # Of yes and no, only the likelier.
+        for label, column in ((m.label, table.columns.get(m.label)) for m in [*matches.values()]):
+            if column and column.type is Type.YES_OR_NO:
+                for at in [
+                    a for a in self._of(Part.VALUE) if a in matches and matches[a].label == label
+                ][1:]:
+                    del matches[at]
         numbers = {at: n for at in sorted(chosen) if isinstance(n := options[at].meaning, Number)}
         roles = {at: n.compared or self._role(at, list(Role)[1:]) for at, n in numbers.items()}
         counts = [at for at in numbers if roles[at] is Role.TIMES]

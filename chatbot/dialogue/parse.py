@@ -1,6 +1,8 @@
 """From a message to its queries: gather its candidates, and have the parser score them."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from torch import Tensor
@@ -10,10 +12,12 @@ from chatbot.dialogue.candidates import Candidates, Guesses, term_text
 from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.query import Query, Term, Verb
 from chatbot.dialogue.world import World
-from chatbot.models.parser import QUESTIONS, Parser
+from chatbot.models.parser import QUESTIONS, READ, Parser
 from chatbot.schema import Turn
 
 _GUESSED = 6
+_CLEAR = 0.4
+_PAUSE = re.compile(r"[，？?；]\s*|(?<=[^\x00-\x7f])\s+")
 
 
 class Listener:
@@ -32,11 +36,39 @@ class Listener:
         """One for each question, and at least one."""
         if (place := self._world.passages.asked_verbatim(message)) is not None:
             return [Query(Verb.QUOTE, passage=place)]
+        whole = self._read(message, turns, topic, READ)
+        return self._clause_by_clause(message, turns, whole) or whole
+
+    def _clause_by_clause(
+        self, message: str, turns: Sequence[Turn], whole: list[Query]
+    ) -> list[Query]:
+        """Where the parser heard one lookup, the skimmer may hear one more in another clause."""
+        main, clauses = whole[0], _PAUSE.split(message.rstrip("？?。 "))
+        if main.verb is not Verb.GET or not 1 < len(clauses) <= QUESTIONS:
+            return []
+        if any(query.confidence > _CLEAR for query in whole[1:]):
+            return []
+        for number, clause in enumerate(clauses):
+            before = [Turn("user", text) for text in clauses[:number]]
+            own = self._read(clause, [*turns, *before], None, 0)[0]
+            if own.confidence < _CLEAR:
+                continue
+            if own.verb is Verb.QUOTE and number:
+                return [main, own]
+            is_another = own.verb is Verb.GET and set(own.columns).isdisjoint(main.columns)
+            if is_another and own.table is main.table:
+                both = (main.columns, own.columns) if number else (own.columns, main.columns)
+                return [replace(main, columns=both[0] + both[1])]
+        return []
+
+    def _read(
+        self, message: str, turns: Sequence[Turn], topic: str | None, most: int
+    ) -> list[Query]:
         candidates = Candidates(message, turns, self._world)
         guesses = self._guesses(candidates.message)
         at_hand = [self._world.terms.row_of(topic)] if topic else []
         options, scene = candidates.gather(guesses._replace(terms=[*guesses.terms, *at_hand]))
-        scores = self._parser.parse(scene)
+        scores = self._parser.parse(scene, most)
         queries: list[Query] = []
         for number in range(QUESTIONS):
             question = Question(options, scores, number, self._world, at_hand)

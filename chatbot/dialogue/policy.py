@@ -13,7 +13,7 @@ from chatbot.dialogue.wording import conditions, doubts, sentences, social
 from chatbot.dialogue.world import World
 from chatbot.schema import Act
 
-SURE = 0.5
+SURE = 0.45
 """How confident the parser must be for an answer. It was chosen on unseen organisations."""
 UNSURE = 0.2
 """Between the two, the bot asks back."""
