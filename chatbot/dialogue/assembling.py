@@ -45,6 +45,8 @@ class Question:
                 self._verbs[verb] = 0
         self.verb = max(Verb, key=lambda verb: (self._chance_of(verb), self._verbs[verb]))
         self._doubt_near_names()
+        if self.verb is Verb.ANOTHER:
+            self._doubt_our_own_words()
         if self.verb is Verb.GET:
             self._favour_the_topic(at_hand)
             self._doubt_other_kinds()
@@ -54,6 +56,13 @@ class Question:
         first, *others = self._read(self.verb, self._likely(self.verb))
         rivals = sorted(self._rivals(), key=lambda query: -query.confidence)
         return [replace(first, rivals=tuple(rivals[:_RIVALS])), *others]
+
+    def _doubt_our_own_words(self) -> None:
+        """What we said of the last recommendation is no condition on the next."""
+        for at in self._of(Part.VALUE):
+            clues = Clues(*self._options[at].shown.clues)
+            if clues.said and not (clues.heard or clues.closeness):
+                self._chances[at] *= _POSSIBLE / 2
 
     def _doubt_near_names(self) -> None:
         """Words that spell one name in full do not also mean another that resembles it."""

@@ -47,8 +47,8 @@ _POINTER_WIDTH = 32
 _GAIN = 4.0
 """Scales what is new around BERT, so that it learns faster than what is pretrained."""
 _WORDINGS, _WORDING_GAIN = 1 << 15, 20.0
-_OWN_VOTE, _WORDING_VOTE = 0.7, 0.5
-"""The two were chosen on organisations left out of training."""
+_OWN_VOTE, _WORDING_VOTE, _RELEVANCE_VOTE = 0.7, 0.5, 0.8
+"""Chosen on talks and articles left out of training."""
 _TEXTS_AT_ONCE, _SENTENCES_AT_ONCE = 64, 8
 
 
@@ -101,8 +101,8 @@ class Parser(Bert):
     def lay_out(self, scene: Scene) -> Tensor:
         return lay_out(scene, self.vocabulary, self.settings.max_text)
 
-    def forward(self, laid: Tensor, most: int = READ) -> Reading:
-        """[batch, length, field]. BERT reads the talk, and options up to `most` tokens in all."""
+    def forward(self, laid: Tensor, most: int = READ, least: float = _UNLIKELY) -> Reading:
+        """[batch, length, field]. BERT reads `most` tokens at most, of options worth `least`."""
         laid = laid.long()
         count = max(int(laid[..., BLOCK].max()), 1)
         words = self.bert.embeddings.word_embeddings(laid[..., TOKEN])
@@ -112,7 +112,9 @@ class Parser(Bert):
         scores = skimmed = _scores(verbs, roles)
         relevance = torch.full_like(worth, HIDDEN)
         if most:
-            kept = _worth_reading(worth, members(laid[..., BLOCK], count).sum(2), most)
+            kept = _worth_reading(worth, members(laid[..., BLOCK], count).sum(2), most) & (
+                worth > least
+            )
             to_verbs, to_roles, relevance = self._by_bert(_narrowed(laid, kept), states, kept)
             scores = _scores(verbs + to_verbs, roles + to_roles)
         return Reading(scores, skimmed, worth, closeness, self._by_wording(laid), relevance)
@@ -147,6 +149,12 @@ class Parser(Bert):
         reading = self(self.lay_out(scene)[None].to(self.device), most)
         verbs = reading.scores.verbs
         verbs[:, 0] = _OWN_VOTE * verbs[:, 0] + _WORDING_VOTE * reading.by_wording
+        # Among the passages that it read, BERT's own ranking counts too.
+        are_passages = torch.tensor([own.part is Part.PASSAGE for own in scene.options] or [False])
+        read = are_passages.to(self.device) & (reading.relevance[0] > HIDDEN)
+        roles, relevance = reading.scores.roles[0, :, 0], reading.relevance[0, read]
+        expected = meant(roles[read]).softmax(0) @ relevance
+        roles[read, 0] -= _RELEVANCE_VOTE * (relevance - expected)
         return reading.scores
 
     @torch.inference_mode()
@@ -169,7 +177,8 @@ class Parser(Bert):
             for some in batched(question.candidates, _SENTENCES_AT_ONCE, strict=False):
                 options = [Shown(Part.PASSAGE, text) for text in some]
                 scene = Scene(question.text, options, background=background)
-                own += meant(self.parse(scene, _SENTENCES_AT_ONCE * READ).roles)[0, :, 0].tolist()
+                laid = self.lay_out(scene)[None].to(self.device)
+                own += self(laid, laid.shape[1], least=HIDDEN).relevance[0].tolist()
             scores.append(own)
         return scores
 
@@ -206,7 +215,7 @@ def _worth_reading(worth: Tensor, sizes: Tensor, most: int) -> Tensor:
     """The likeliest options, as many as fit beside the talk. `sizes` are the blocks'."""
     order = worth.argsort(dim=1, descending=True)
     ends = sizes[:, :1] + sizes[:, 1:].gather(1, order).cumsum(1)
-    return (ends.gather(1, order.argsort()) <= most) & (worth > _UNLIKELY) & (sizes[:, 1:] > 0)
+    return (ends.gather(1, order.argsort()) <= most) & (sizes[:, 1:] > 0)
 
 
 def _narrowed(laid: Tensor, kept: Tensor) -> Tensor:

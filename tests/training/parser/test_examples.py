@@ -61,7 +61,7 @@ def test_the_roles_marked_in_an_example_give_back_its_label(line, monkeypatch):
     talks = organisation(f"{TEA}@@ talk\n{line}").talks
     scores = scores_of(next(Teacher(parser, world, Random(0)).examples(talks)))
 
-    def parse(scene):
+    def parse(scene, most):
         """A chat shows other guesses than the teacher did, and they have no role."""
         taught = scenes[0].options
         places = [taught.index(option) if option in taught else -1 for option in scene.options]
