@@ -59,6 +59,9 @@ def total(queries: Sequence[Query], world: World) -> Plan:
                     parts.append((fact, amount, prod(_count(found, fact) for found in times)))
     if not parts:
         return doubts.about_whom()
+    if len(parts) == 1 and not times and not _scope(queries[0], world):
+        # A total of one thing means that a quantity or a second thing was not understood.
+        return doubts.what_to_add(parts[0][0].subject, world)
     result = _said(sum(amount * times for _, amount, times in parts), column)
     # 80元起 and 100-200元 give only a floor.
     is_floor = any(
@@ -94,7 +97,7 @@ def difference(query: Query, world: World) -> Plan:
     cells = list({(r.name, c.label, c.amounts[n]): (r, c, n) for r, c, n in cells}.values())
     if len(cells) != 2:
         facts = [fact for row, column, _ in cells for fact in row.cell(column.label)]
-        listed = 0 < len(facts) <= _MOST_SHOWN
+        listed = 1 < len(facts) <= _MOST_SHOWN
         return sentences.stating("answer", facts, world) if listed else doubts.about_whom()
     for row, column, number in cells:
         if isnan(column.amounts[number]):

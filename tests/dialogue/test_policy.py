@@ -104,6 +104,12 @@ def test_a_list_count_or_total_says_its_conditions(labels, act, parts):
     assert [part for part in parts if part not in said(reply)] == [], said(reply)
 
 
+@pytest.mark.parametrize("verb", ["sum", "diff"])
+def test_a_total_or_a_difference_of_one_cell_is_asked_back(verb):
+    reply = plan(TEA, f"{verb} 价格 | 名称=龙井")
+    assert (reply.act, reply.facts) == ("clarify", ())
+
+
 def test_an_empty_cell_is_admitted_and_not_filled_from_a_neighbour():
     reply = plan(HOTEL, "get 周末价(元/晚) | 房型=家庭房")
     assert (reply.act, reply.facts) == ("unknown", ())

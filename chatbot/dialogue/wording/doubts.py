@@ -104,6 +104,11 @@ def which_reading(readings: Sequence[str]) -> Plan:
     )
 
 
+def what_to_add(subject: str, world: World) -> Plan:
+    name = sentences.name(subject, world)
+    return Plan("clarify", (f"{name}要多少，还要算上别的吗？请把每样的名字和数量都告诉我。",))
+
+
 def nothing_fits(scope: str) -> Plan:
     return Plan("unknown", (f"抱歉，资料里没有找到{scope or '符合条件的'}。",))
 
