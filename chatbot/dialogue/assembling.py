@@ -45,6 +45,10 @@ class Question:
                 self._verbs[verb] = 0
         self.verb = max(Verb, key=lambda verb: (self._chance_of(verb), self._verbs[verb]))
         self._doubt_near_names()
+        if self.verb is Verb.LIST and (column := self._listed_cell(at_hand)) is not None:
+            self.verb = Verb.GET
+            for at in self._of(Part.COLUMN):
+                self._chances[at] = float(at == column)
         if self.verb is Verb.ANOTHER:
             self._doubt_our_own_words()
         if self.verb is Verb.GET:
@@ -56,6 +60,19 @@ class Question:
         first, *others = self._read(self.verb, self._likely(self.verb))
         rivals = sorted(self._rivals(), key=lambda query: -query.confidence)
         return [replace(first, rivals=tuple(rivals[:_RIVALS])), *others]
+
+    def _listed_cell(self, at_hand: list[Term]) -> int | None:
+        """To list a film's actors is to look one cell up. This is its column."""
+        tables, names = self._world.store.tables, self._of(Part.NAME)[:1]
+        is_filtered = any(self._chances[at] > _NAMED for at in self._of(Part.VALUE, Part.NUMBER))
+        if is_filtered or not (at_hand or any(self._chances[at] > _NAMED for at in names)):
+            return None
+        for at in (at for at in self._of(Part.COLUMN) if self._chances[at] > 2 * _POSSIBLE):
+            [label] = self._labels([at])
+            types = {table.columns[label].type for table in tables if label in table.columns}
+            if types & {Type.LIST, Type.LINK}:
+                return at
+        return None
 
     def _doubt_our_own_words(self) -> None:
         """What we said of the last recommendation is no condition on the next."""
@@ -268,13 +285,19 @@ class Question:
     def _role(self, at: int, allowed: Iterable[Role]) -> Role:
         return max(allowed, key=lambda role: float(self._roles[at, role]))
 
+    def _term_role(self, at: int, term: Term) -> Role:
+        """A lookup is of the rows that it names, and never of all the others."""
+        is_lookup = term.is_name and self.verb is Verb.GET
+        is_alone = self._of(*_ROW_PARTS)[:1] == [at]
+        return Role.IS if is_lookup and is_alone else self._role(at, _TERM_ROLES)
+
     def _target(self, at: int, allowed: Iterable[int]) -> int | None:
         return max(allowed, key=lambda other: float(self._targets[at, other]), default=None)
 
     def _conditions(self, chosen: list[int], table: Table) -> Iterator[Condition]:
         options = self._options
         matches = {
-            at: Match(term, self._role(at, _TERM_ROLES), option.at, via=option.via)
+            at: Match(term, self._term_role(at, term), option.at, via=option.via)
             for at, option in enumerate(options)
             if at in chosen and isinstance(term := option.meaning, Term)
         }
