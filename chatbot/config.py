@@ -103,6 +103,8 @@ class EmbeddedSettings(Settings):
     tune_embeddings: bool = False
     max_text: PositiveInt = 80
     dropout: float = Field(default=0.2, ge=0, lt=1)
+    word_match: bool = False
+    """Tell each token whether the other text has it."""
 
 
 class AttentiveSettings(EmbeddedSettings):
@@ -131,8 +133,6 @@ class MtcnSettings(EmbeddedSettings):
     attention: bool = True
     fusion: bool = True
     tcn: bool = True
-    word_match: bool = False
-    """Tell each token of the passage whether the question or the option has it."""
 
 
 SelectorSettings = Annotated[
@@ -145,7 +145,9 @@ class SelectorData(Settings):
     negatives: PositiveInt = 3
     """How many wrong candidates stand against the right one in a step."""
     cmrc: bool = True
-    """With dbqa, learn from CMRC's sentences too."""
+    """With dbqa, learn from CMRC's sentences too, if they are at hand."""
+    kgclue: NonNegativeInt = _unrecorded(0)
+    """And from this many of KgCLUE's questions, with facts as sentences."""
     repeats: PositiveInt = 1
     """How many times an epoch has each question of `--data`, against once for CMRC's."""
     strangers: bool = False

@@ -38,6 +38,15 @@ def corpus_folder(name: str, archive: Archive | None = None) -> Path:
     return folder
 
 
+def is_at_hand(name: str) -> bool:
+    """Whether CHATBOT_DATA holds a corpus that training can do without. If not, say so."""
+    root = os.environ.get("CHATBOT_DATA")
+    found = bool(root) and (Path(root or "").expanduser() / name).is_dir()
+    if not found:
+        print(f"CHATBOT_DATA holds no {name}/: training without it", flush=True)
+    return found
+
+
 def _download(archive: Archive, folder: Path) -> None:
     """The folder appears in one step, so that an interruption cannot leave a file cut short."""
     import pooch

@@ -5,7 +5,7 @@ import os
 import platform
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -18,7 +18,11 @@ def make_accelerator() -> Accelerator:
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
         libc.mallopt(_M_MMAP_MAX, 0)
     precision = "bf16" if _has_bfloat16() else "no"
-    return Accelerator(mixed_precision=os.environ.get("ACCELERATE_MIXED_PRECISION", precision))
+    return Accelerator(
+        mixed_precision=os.environ.get("ACCELERATE_MIXED_PRECISION", precision),
+        # An ablation leaves weights unused, and the processes must not wait for their gradients.
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+    )
 
 
 def _has_bfloat16() -> bool:

@@ -7,23 +7,26 @@ from chatbot.config import SelectorConfig, load_config
 from chatbot.metrics import ranking_figures
 from chatbot.models.selectors import Selector
 from chatbot.models.selectors.cnn import KEYWORD, SUBSEQUENCE
-from chatbot.models.selectors.cross import Match
+from chatbot.models.selectors.matching import Match
 from chatbot.models.selectors.layers import BiLstm
 from chatbot.models.selectors.mtcn import Tcn
 from chatbot.schema import Question
-from chatbot.training.selector_data import strangers
+from chatbot.training.selector_data import fact_articles, strangers
 from chatbot.training.selector_task import SelectorTask
+from knowledge import Fact
 
 BERT = {"layers": 2, "width": 16, "heads": 2, "feedforward": 32, "hidden": 16, "word_match": True}
 SHAPES = {
     "bert-fc": BERT,
     "bert-bilstm": {**BERT, "recurrent": 8},
-    "attentive-bilstm": {"width": 16, "recurrent": 16},
-    "cnn": {"width": 16, "filters": 8},
+    "attentive-bilstm": {"width": 16, "recurrent": 16, "word_match": True},
+    "cnn": {"width": 16, "filters": 8, "word_match": True},
     "m-tcn": {"width": 16, "recurrent": 8, "hidden": 16, "word_match": True},
 }
 ABLATIONS = [
     ("attentive-bilstm", "attention"),
+    ("attentive-bilstm", "word_match"),
+    ("cnn", "word_match"),
     ("cnn", "keywords"),
     ("cnn", "subsequence"),
     ("bert-fc", "word_match"),
@@ -106,7 +109,7 @@ def test_the_tcn_sees_only_the_past_of_its_own_sentence():
 
 def test_the_cnn_marks_keywords_and_the_common_subsequence():
     question = Question("绿茶多少钱", ("绿茶卖九元", "红酒卖九元"))
-    _, features, _, asked = task_for("cnn").model.items(question)[0]
+    _, features, _, asked, *_ = task_for("cnn").model.items(question)[0]
     assert features[:2] == asked[:2] == (KEYWORD + SUBSEQUENCE,) * 2
     assert not any(feature & SUBSEQUENCE for feature in features[2:])
 
@@ -121,6 +124,13 @@ def test_a_stranger_is_a_wrong_sentence_from_another_article():
     asked = [Question(f"{t}多少钱", (f"{t}卖多少", "别的"), (True, False)) for t in THINGS[:2]]
     found = [(stranger.candidates, stranger.labels) for stranger in strangers(asked)]
     assert found == [(("红酒卖多少",), (False,)), (("绿茶卖多少",), (False,))]
+
+
+def test_a_fact_is_the_right_line_among_others_of_other_predicates():
+    asked = [(f"{thing}的{thing}价是多少", Fact(thing, f"{thing}价", "九元")) for thing in THINGS]
+    for thing, question in zip(THINGS, fact_articles(asked, Random(0)), strict=True):
+        assert question.labels == tuple(f"{thing}价" in line for line in question.candidates)
+        assert sum(question.labels) == 1 < len(question.labels)
 
 
 def test_ranking_figures_count_ties_against_us():

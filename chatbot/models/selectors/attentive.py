@@ -6,14 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from chatbot.config import AttentiveSettings
-from chatbot.models.selectors.embedded import Embedded, distinct
+from chatbot.models.selectors.embedded import Paired
 from chatbot.models.selectors.layers import BiLstm, max_pooled
 from chatbot.models.selectors.selector import Item
 from chatbot.models.vocabulary import Vocabulary
 from chatbot.schema import Question
 
 
-class AttentiveBiLstm(Embedded):
+class AttentiveBiLstm(Paired):
     settings: AttentiveSettings
 
     def __init__(self, settings: AttentiveSettings, vocabulary: Vocabulary) -> None:
@@ -25,14 +25,15 @@ class AttentiveBiLstm(Embedded):
         self.weigh = nn.Linear(width, 1, bias=False)
 
     def items(self, question: Question) -> list[Item]:
-        asked = self.tokens(question.text)
-        return [(self.tokens(candidate), asked) for candidate in question.candidates]
+        asked, *said = map(self.tokens, (question.text, *question.candidates))
+        marks = self.matcher.marks(question, asked, said)
+        return [(own, theirs, asked, ours) for own, (ours, theirs) in zip(said, marks, strict=True)]
 
     def forward(self, items: Sequence[Item]) -> Tensor:
-        questions, places = distinct([asked for _, asked in items])
-        embedded, real = self.embed(questions)
-        question = max_pooled(self.encoder(embedded, real), real)[places]
-        embedded, real = self.embed([said for said, _ in items])
+        said, said_marks, asked, asked_marks = zip(*items, strict=True)
+        embedded, real = self.embed_marked(asked, asked_marks)
+        question = max_pooled(self.encoder(embedded, real), real)
+        embedded, real = self.embed_marked(said, said_marks)
         states = self.encoder(embedded, real)
         if self.settings.attention:
             both = self.from_answer(states) + self.from_question(question)[:, None]

@@ -14,7 +14,7 @@ from rapidfuzz.distance import LCSseq
 from torch import Tensor, nn
 
 from chatbot.config import CnnSettings
-from chatbot.models.selectors.embedded import Embedded
+from chatbot.models.selectors.embedded import Paired
 from chatbot.models.selectors.selector import Item, Tokens
 from chatbot.models.vocabulary import Control, Vocabulary
 from chatbot.schema import Question
@@ -26,7 +26,7 @@ _KEYWORDS = 3
 KEYWORD, SUBSEQUENCE = 1, 2
 
 
-class Cnn(Embedded):
+class Cnn(Paired):
     settings: CnnSettings
 
     def __init__(self, settings: CnnSettings, vocabulary: Vocabulary) -> None:
@@ -45,9 +45,13 @@ class Cnn(Embedded):
         )
         spread = Counter(word for answer in answers for word in set(answer))
         rarity = {word: math.log((1 + len(answers)) / count) for word, count in spread.items()}
-        return [self._item(answer, asked, rarity) for answer in answers]
+        pairs = [self._pair(answer, asked, rarity) for answer in answers]
+        said, asked_tokens = [pair[0] for pair in pairs], pairs[0][2] if pairs else ()
+        marks = self.matcher.marks(question, asked_tokens, said)
+        return [(*pair, *own) for pair, own in zip(pairs, marks, strict=True)]
 
-    def _item(self, answer: list[str], asked: list[str], rarity: dict[str, float]) -> Item:
+    def _pair(self, answer: list[str], asked: list[str], rarity: dict[str, float]) -> Item:
+        """The tokens and the features of the answer, and then of the question."""
         counts = Counter(asked + answer)
         keywords = nlargest(_KEYWORDS, counts, key=lambda word: counts[word] * rarity.get(word, 0))
         tokens, features = [], []
@@ -67,12 +71,17 @@ class Cnn(Embedded):
         return tokens[0], tuple(features[0]), tokens[1], tuple(features[1])
 
     def forward(self, items: Sequence[Item]) -> Tensor:
-        said, said_features, asked, asked_features = zip(*items, strict=True)
-        answer, question = self._encode(said, said_features), self._encode(asked, asked_features)
+        said, said_features, asked, asked_features, asked_marks, said_marks = zip(
+            *items, strict=True
+        )
+        answer = self._encode(said, said_features, said_marks)
+        question = self._encode(asked, asked_features, asked_marks)
         return torch.cosine_similarity(question, answer).float()
 
-    def _encode(self, rows: Sequence[Tokens], features: Sequence[Tokens]) -> Tensor:
-        states, real = self.embed(rows)
+    def _encode(
+        self, rows: Sequence[Tokens], features: Sequence[Tokens], marks: Sequence[Tokens]
+    ) -> Tensor:
+        states, real = self.embed_marked(rows, marks)
         states, real = (states + self.features(self.padded(features, 0))).mT, real[:, None]
         pad, pool = nn.functional.pad, nn.functional.max_pool1d
         for depth, layer in enumerate(self.layers):

@@ -1,7 +1,6 @@
 """BERT reads a question and a candidate as one sequence, under either of the ranker's heads."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 
 import torch
 from torch import Tensor, nn
@@ -9,26 +8,14 @@ from torch import Tensor, nn
 from chatbot.config import BertSelectorSettings
 from chatbot.models.bert import CLS, SEP, Bert
 from chatbot.models.selectors.layers import BiLstm, max_pooled
-from chatbot.models.selectors.selector import Item, Selector, Tokens
-from chatbot.models.vocabulary import SPACE_MARK, Control, Vocabulary
+from chatbot.models.selectors.matching import Match, Matcher
+from chatbot.models.selectors.selector import Item, Selector
+from chatbot.models.vocabulary import Control, Vocabulary
 from chatbot.schema import Question
-from knowledge import fold
 
 _QUESTION_TOKENS = 40
 _ROWS = 8
 """Rows of like length go through BERT together, so that little of the work is padding."""
-
-
-class Match(IntEnum):
-    """Where else a token is: the other text has it, or else only the rest of the document."""
-
-    NOWHERE = 0
-    DOCUMENT = 1
-    ALONE = 2
-    """In the other text, but without its neighbours."""
-    COMMON = 3
-    RARE = 4
-    """In the other text, and hardly anywhere else in the document."""
 
 
 class CrossEncoder(Bert, Selector):
@@ -38,42 +25,19 @@ class CrossEncoder(Bert, Selector):
         super().__init__(settings, vocabulary, token_types=2 * len(Match))
         # Few words occur in training, and the others should stay comparable with them.
         self.bert.embeddings.word_embeddings.requires_grad_(False)
-        self._pieces = {
-            token: piece.replace(SPACE_MARK, " ") for token, piece in vocabulary.pieces().items()
-        }
+        self._matcher = Matcher(vocabulary, settings.word_match)
 
     def items(self, question: Question) -> list[Item]:
         asked = self.tokens(question.text)[:_QUESTION_TOKENS]
-        document = fold(question.passage or "\n".join(question.candidates))
-        items: list[Item] = []
-        for candidate in question.candidates:
-            said = self.tokens(candidate)
-            ours = self._matches(asked, fold(candidate), document, Match.DOCUMENT)
-            theirs = self._matches(said, fold(question.text), document, Match.NOWHERE)
-            types = (0, *ours, 0, *(len(Match) + match for match in (0, *theirs, 0)))
-            items.append(((CLS, *asked, SEP, SEP, *said, SEP), types))
-        return items
-
-    def _matches(self, tokens: list[int], other: str, document: str, only_there: Match) -> Tokens:
-        if not self.settings.word_match:
-            return (Match.NOWHERE,) * len(tokens)
-        pieces = ["", *(self._pieces[token] for token in tokens), ""]
-        matches = []
-        for before, piece, after in zip(pieces, pieces[1:], pieces[2:], strict=False):
-            spans = (
-                [piece.strip()]
-                if len(piece.strip()) > 1
-                else [before[-1:] + piece, piece + after[:1]]
+        said = list(map(self.tokens, question.candidates))
+        marks = self._matcher.marks(question, asked, said)
+        return [
+            (
+                (CLS, *asked, SEP, SEP, *own, SEP),
+                (0, *ours, 0, *(len(Match) + match for match in (0, *theirs, 0))),
             )
-            spans = [span for span in spans if len(span) > 1 and span.isalnum()]
-            if shared := [span for span in spans if span in other]:
-                rare = min(map(document.count, shared)) <= 2
-                matches.append(Match.RARE if rare else Match.COMMON)
-            elif only_there and any(span in document for span in spans):
-                matches.append(only_there)
-            else:
-                matches.append(Match.ALONE if piece.isalnum() and piece in other else Match.NOWHERE)
-        return tuple(matches)
+            for own, (ours, theirs) in zip(said, marks, strict=True)
+        ]
 
     def forward(self, items: Sequence[Item]) -> Tensor:
         order = sorted(range(len(items)), key=lambda place: len(items[place][0]))

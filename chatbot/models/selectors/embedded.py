@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from torch import Tensor, nn
 
 from chatbot.config import EmbeddedSettings
+from chatbot.models.selectors.matching import Match, Matcher
 from chatbot.models.selectors.selector import Selector, Tokens
 from chatbot.models.vocabulary import SPACE_MARK, Control, Vocabulary
 from knowledge import fold
@@ -47,3 +48,19 @@ def distinct(rows: Sequence[Tokens]) -> tuple[list[Tokens], list[int]]:
     """Each row once, and where among those each of `rows` is."""
     places = {row: place for place, row in enumerate(dict.fromkeys(rows))}
     return list(places), [places[row] for row in rows]
+
+
+class Paired(Embedded):
+    """Reads a question and a candidate apart, and scores the cosine of their vectors."""
+
+    def __init__(self, settings: EmbeddedSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary)
+        self.matcher = Matcher(vocabulary, settings.word_match)
+        if settings.word_match:
+            self.matches = nn.Embedding(len(Match), settings.width, padding_idx=Match.NOWHERE)
+
+    def embed_marked(self, rows: Sequence[Tokens], marks: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        vectors, real = self.embed(rows)
+        if self.settings.word_match:
+            vectors = vectors + self.matches(self.padded(marks, Match.NOWHERE))
+        return vectors, real
