@@ -7,7 +7,8 @@ from chatbot.command import run
 from chatbot.corpora import duconv
 from chatbot.models.ranker import Ranker
 from chatbot.paths import SHIPPED_MODELS
-from chatbot.training.ranker_task import bot_turns, first_among_ten
+from chatbot.training.ranker_candidates import bot_turns
+from chatbot.training.ranker_task import first_among_ten
 
 
 def main(split: str = "test_1", every: int = 1) -> None:

@@ -94,6 +94,8 @@ class Exchange:
     message: str | None
     """None where the bot spoke unprompted."""
     reply: Reply
+    goal: str | None = None
+    """As it stood at that turn."""
 
 
 def default_path() -> Path:
@@ -179,7 +181,7 @@ class ChatLog:
                 "RETURNING id",
                 values,
             ).fetchone()
-        return Exchange(id_, message, reply)
+        return Exchange(id_, message, reply, thread.goal)
 
     def undo(self, exchange: Exchange) -> None:
         with self._database.writing() as sql:
@@ -209,7 +211,7 @@ class ChatLog:
                 "SELECT * FROM turns WHERE conversation = ? AND withdrawn IS NULL ORDER BY id",
                 (thread.id,),
             )
-            return [Exchange(row["id"], row["message"], _reply(row)) for row in rows]
+            return [Exchange(row["id"], row["message"], _reply(row), row["goal"]) for row in rows]
 
     def attempts(self, exchange: Exchange) -> list[str]:
         """The replies that retries have led through, ending with this one."""

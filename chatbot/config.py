@@ -78,6 +78,8 @@ class RankerSettings(BertSettings):
     """Of the head on [CLS]."""
     recurrent: PositiveInt = 64
     """Of each direction of the BiLSTM head."""
+    per_token: bool = _unrecorded(False)
+    """The BiLSTM head says which tokens the true reply has too, and not only how many."""
 
 
 class ParserSettings(BertSettings):
@@ -164,13 +166,17 @@ class DialogueData(Settings):
     kdconv: bool = False
     pool: NonNegativeInt = 0
     """How many examples to make from the shipped pool of replies."""
+    desks: bool = _unrecorded(False)
+    """Replies about any subject: CrossWOZ's, RiSAWOZ's and the pool's about the written tables."""
+    unseen: float = _unrecorded(0.0, ge=0, lt=1)
+    """The share of the dialogues to leave out, so that a ranker can learn from samples for them."""
 
 
 class RankerData(Settings):
     """How many of the bot's turns a ranker learns from, at most."""
 
     sampled: NonNegativeInt = 6000
-    """With a generator's samples among their negatives."""
+    """With the candidates that a generator's samples give."""
     unsampled: NonNegativeInt = 3000
     directed: NonNegativeInt = 3000
     generator: str | None = None
@@ -182,6 +188,8 @@ class ParserData(Settings):
     """How many times an epoch has each written talk, each time with other changes and options."""
     corpus_draws: NonNegativeFloat = 1
     """The same for the corpora that are found. A fraction takes that share of their talks."""
+    fan_draws: NonNegativeInt = _unrecorded(2)
+    """Each of `draws` has the talks about the starter graph this many times."""
     read: NonNegativeInt = 144
     """How many tokens of an example BERT reads. With 0, only the skimmer is trained."""
     talks: str | None = None

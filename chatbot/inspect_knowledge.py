@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from chatbot.corpora.duconv_graph import located
 from knowledge.fact import Answer, Sentence
 from knowledge.reading import list_files, read_file, unread_files
 from knowledge.reading.rows import Reading
@@ -32,11 +33,12 @@ def check(
     facts: Annotated[int, typer.Option(min=0, help="How many facts to show of each.")] = 10,
 ) -> None:
     """Show how each file, and each table in it, is understood."""
-    for path in list_files(paths):
+    found = located(paths)
+    for path in list_files(found):
         for reading in read_file(path):
             for line in _describe(reading, facts):
                 print(_plain(line))
-    for cause in unread_files(paths):
+    for cause in unread_files(found):
         print(_plain(f"not read: {cause}"))
 
 

@@ -14,7 +14,7 @@ def train(
     data: Annotated[
         str,
         typer.Option(
-            help="For a generator or ranker, duconv or a file of your own in its format. "
+            help="For a generator or ranker, duconv or a file of your own dialogues. "
             "For the parser, talks. For simBERT, lcqmc. "
             "For a selector, dbqa, cmrc2018, race, duconv, kdconv, naturalconv "
             "or a file like DBQA's."

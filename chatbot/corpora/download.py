@@ -38,6 +38,13 @@ def corpus_folder(name: str, archive: Archive | None = None) -> Path:
     return folder
 
 
+def desk_cases() -> list[Path]:
+    """CrossWOZ's and RiSAWOZ's cases to train on, where CHATBOT_DATA holds them."""
+    root = os.environ.get("CHATBOT_DATA")
+    names = ("crosswoz-train", "risawoz-*") if root else ()
+    return [own for name in names for own in sorted(Path(root or "").expanduser().glob(name))]
+
+
 def is_at_hand(name: str) -> bool:
     """Whether CHATBOT_DATA holds a corpus that training can do without. If not, say so."""
     root = os.environ.get("CHATBOT_DATA")

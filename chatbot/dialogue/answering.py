@@ -6,18 +6,17 @@ from itertools import chain, filterfalse, islice
 
 import numpy as np
 
+from chatbot.civility import is_offensive
 from chatbot.dialogue import arithmetic
-from chatbot.dialogue.execute import meeting, select
-from chatbot.dialogue.kinds import Kind
+from chatbot.dialogue.execute import grounds, meeting, select
 from chatbot.dialogue.leading import introduce
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.query import Bound, Form, Match, Query, Role, Verb
+from chatbot.dialogue.recommending import recommend
 from chatbot.dialogue.state import State
 from chatbot.dialogue.wording import conditions, doubts, sentences
-from chatbot.dialogue.wording.civility import is_offensive
 from chatbot.dialogue.wording.phrasebook import label_and_unit, with_unit
 from chatbot.dialogue.world import World
-from chatbot.schema import BACKGROUND
 from knowledge import Fact
 from knowledge.table import Row, Type
 
@@ -29,6 +28,8 @@ _BRIEF = 16
 
 
 def answer(query: Query, state: State, world: World) -> Plan:
+    if query.verb.is_a_wish:
+        return recommend(query, state, world)
     return _Answer(query, state, world).plan()
 
 
@@ -71,8 +72,6 @@ class _Answer:
             Verb.GET: self._get,
             Verb.ABOUT: self._about,
             Verb.COUNT: self._count,
-            Verb.PICK: self._pick,
-            Verb.ANOTHER: self._pick,
             Verb.MIN: self._extreme,
             Verb.MAX: self._extreme,
             Verb.MORE: self._more,
@@ -137,16 +136,6 @@ class _Answer:
             return self._list()
         return sentences.joined([introduce(s, "answer", self.state, self.world) for s in subjects])
 
-    def _grounds(self, row: Row) -> list[Fact]:
-        """The cells by which a row meets the conditions."""
-        found = []
-        for each in self.where:
-            if isinstance(each, Bound):
-                found += row.cell(each.label)
-            elif each.role is not Role.IS_NOT and not each.term.is_name:
-                found += [f for f in row.cell(each.term.label) if each.term.text in f.object]
-        return list(dict.fromkeys(found))
-
     def _listing(self, rows: Iterable[Row], opener: str) -> Plan:
         """Each name with the figures that were asked about, or else with one to tell it by."""
         distinct = {row.subject: row for row in rows}
@@ -154,15 +143,15 @@ class _Answer:
         items, facts = [], []
         for row in islice(distinct.values(), MOST_NAMED):
             shown = [fact for label in dict.fromkeys(figures) for fact in row.cell(label)[:2]]
-            grounds = self._grounds(row)
-            if not (shown or grounds):
+            reasons = grounds(self.where, row)
+            if not (shown or reasons):
                 shown = [min(row.facts, key=self._dullness)]
             shown = list(filterfalse(is_offensive, shown))
             values = "，".join(
                 with_unit(f.predicate, sentences.value(f, self.world)) for f in shown
             )
             items.append(sentences.name(row.subject, self.world) + f"（{values}）" * bool(shown))
-            facts += [*filterfalse(is_offensive, grounds), *shown]
+            facts += [*filterfalse(is_offensive, reasons), *shown]
         rest = f"等，一共{len(distinct)}个" if len(distinct) > MOST_NAMED else ""
         text = opener + "、".join(items) + rest + "。"
         return Plan("answer", (text,), tuple(dict.fromkeys(facts)))
@@ -227,20 +216,3 @@ class _Answer:
         self.where, self.labels = [], [label]
         among = f"{self.scope}当中" if self.scope else "资料里"
         return self._listing(winners, f"{among}，{said.format('最')}的是")
-
-    def _pick(self) -> Plan:
-        world, state = self.world, self.state
-        fresh = (row for row in self.rows if row.subject not in state.visited)
-        rows = list(islice(fresh, _CONSIDERED))
-        if not rows and self.query.verb is Verb.ANOTHER:
-            return doubts.no_more(self.scope)
-        rows = rows or list(islice(self.rows, _CONSIDERED))
-        # A graph has people beside its works, and a wish is for a work unless it says otherwise.
-        row = min(rows, key=lambda row: world.kind(row.subject) is Kind.PERSON)
-        reasons = [fact for fact in self._grounds(row) if fact.predicate not in BACKGROUND]
-        reasons = reasons or list(introduce(row.subject, "answer", State(), world).facts)
-        plan = sentences.stating("recommend", reasons, world)
-        plan = sentences.bringing_in(plan, row.subject, "recommend", "推荐{}，", world)
-        ruled_out = [each for each in self.where if each.role is Role.IS_NOT]
-        scope = conditions.described(ruled_out, self.table, world)
-        return replace(plan, preface=f"{scope}，") if scope else plan

@@ -8,7 +8,7 @@ import torch
 
 from chatbot.dialogue.candidates import Clues, Number, Option
 from chatbot.dialogue.execute import Mask, fitting, on_scale, rows_of
-from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, Term, Verb
+from chatbot.dialogue.query import Bound, Condition, Form, Leaning, Match, Query, Role, Term, Verb
 from chatbot.dialogue.terms import Closeness
 from chatbot.dialogue.world import World
 from chatbot.models.parser import Scores, meant
@@ -21,6 +21,7 @@ _POSSIBLE = 0.12
 _CLOSE_SECOND = 0.5
 """A column with this share of the best one's chance is stated too."""
 _SURE_SECOND = 0.8
+_WISH_DOUBT = 0.3
 _NAMED, _TOPIC_WEIGHT = 0.35, 2.0
 _ROW_PARTS = (Part.NAME, Part.VALUE, Part.NUMBER)
 _TERM_ROLES = [Role.IS, Role.IS_NOT, Role.ALSO, Role.CLAIMED]
@@ -50,7 +51,7 @@ class Question:
             for at in self._of(Part.COLUMN):
                 self._chances[at] = float(at == column)
         if self.verb is Verb.ANOTHER:
-            self._doubt_our_own_words()
+            self._forget_earlier_turns()
         if self.verb is Verb.GET:
             self._favour_the_topic(at_hand)
             self._doubt_other_kinds()
@@ -74,11 +75,11 @@ class Question:
                 return at
         return None
 
-    def _doubt_our_own_words(self) -> None:
-        """What we said of the last recommendation is no condition on the next."""
-        for at in self._of(Part.VALUE):
+    def _forget_earlier_turns(self) -> None:
+        """An earlier wish goes on as it was parsed then, and our own words are no part of it."""
+        for at in self._of(*_ROW_PARTS):
             clues = Clues(*self._options[at].shown.clues)
-            if clues.said and not (clues.heard or clues.closeness):
+            if (clues.said or clues.heard) and not clues.closeness:
                 self._chances[at] *= _POSSIBLE / 2
 
     def _doubt_near_names(self) -> None:
@@ -231,11 +232,18 @@ class Question:
                 break
             confidence = self._chance_of(verb) * self._sureness(verb, chosen, table)
             where = tuple(self._conditions(chosen, table))
-            queries.append(Query(verb, table, own, where, confidence=confidence))
+            leanings = tuple(self._leanings(table)) if verb.is_a_wish else ()
+            queries.append(Query(verb, table, own, where, confidence=confidence, leanings=leanings))
             columns = [label for label in columns if label not in own]
             if not (own and verb is Verb.GET):
                 break
         return queries or [Query(Verb.NONE)]
+
+    def _leanings(self, table: Table) -> Iterator[Leaning]:
+        for at in self._of(Part.COLUMN):
+            [label], role = self._labels([at]), self._role(at, [Role.IS, Role.BELOW, Role.ABOVE])
+            if self._chances[at] > _NAMED and role is not Role.IS and label in table.columns:
+                yield Leaning(label, role)
 
     def _quotation(self, chosen: int) -> Query:
         places = {
@@ -268,7 +276,8 @@ class Question:
         weighed = (at for at in doubted if (self._rows([*{*chosen} ^ {at}], table) ^ found).any())
         columns = (at for at in self._of(Part.COLUMN) if at in chosen)
         share = self._share(columns, Part.COLUMN) if verb.needs_a_column else 1
-        return prod(map(chance, weighed)) * share
+        # A recommendation shows its reasons and is easily turned down, so doubt costs less.
+        return (prod(map(chance, weighed)) * share) ** (_WISH_DOUBT if verb.is_a_wish else 1)
 
     def _table(self, chosen: list[int], columns: list[str]) -> Table | None:
         """The one that has most of what was chosen, and of those the likeliest."""

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from chatbot.corpora.duconv_graph import located
 from chatbot.dialogue import leading
 from chatbot.dialogue.examples import example_openers
 from chatbot.dialogue.parse import Listener
@@ -71,7 +72,7 @@ class Chatbot:
                 f"{folder}: the chat does not use its {' or '.join(unused)}. "
                 "The parser does that job; train one with `chatbot train --data talks`."
             )
-        store = Store(read_facts(STARTER_GRAPH if knowledge is None else knowledge))
+        store = Store(read_facts(STARTER_GRAPH if knowledge is None else located(knowledge)))
         name = name or DEFAULT_NAME
         simbert = SimBert.load_or_shipped(folder)
         voice = Voice(
@@ -114,10 +115,16 @@ class Chatbot:
         return replace(self, store=store)
 
     def conversation(
-        self, goal: str | Goal | None = None, history: Iterable[Mapping[str, str]] | None = None
+        self,
+        goal: str | Goal | None = None,
+        history: Iterable[Mapping[str, str]] | None = None,
+        goal_since: int = 0,
     ) -> Conversation:
-        """Begin a conversation, or take one up after its history, which either role may start."""
-        aim = self._goal(goal) if isinstance(goal, str) else goal
+        """Begin a conversation, or take one up after its history, which either role may start.
+
+        `goal_since` counts the history's entries from before the goal was set.
+        """
+        aim = self._goal(goal)._replace(since=goal_since) if isinstance(goal, str) else goal
         turns = [_turn(entry, number) for number, entry in enumerate(history or (), start=1)]
         return Conversation(self, self._replayer.state_after(aim, turns))
 
@@ -164,19 +171,21 @@ class Conversation:
         return leading.route(self.state, self._bot.world)
 
     def send(self, message: str, unlike: Collection[str] = ()) -> Reply:
-        """Reply to the user, in other words than those of `unlike`."""
+        """Reply to the user, in other words than those of `unlike`, and with another offer."""
         _check(message, "the message")
         if not message.strip():
             raise InputError("the message is empty")
         queries = self._bot.listener.queries(message.strip(), self.state.turns, self.state.topic)
         state = hear(self.state, message.strip(), self._bot.world)
-        return self._reply(self._policy(state).reply_to(queries), state, unlike)
+        return self._reply(self._policy(state, unlike).reply_to(queries), state, unlike)
 
     def open(self, unlike: Collection[str] = ()) -> Reply:
         """Speak without being spoken to."""
-        return self._reply(self._policy(self.state).unprompted(), self.state, unlike)
+        return self._reply(self._policy(self.state, unlike).unprompted(), self.state, unlike)
 
-    def _policy(self, state: State) -> Policy:
+    def _policy(self, state: State, unlike: Collection[str]) -> Policy:
+        named = (say(state, text, self._bot.world).visited for text in unlike)
+        state = replace(state, declined=frozenset().union(*named))
         return Policy(state, self._bot.world, Host(self._bot.name, self._bot.contact))
 
     def _reply(self, plan: Plan, state: State, unlike: Collection[str]) -> Reply:

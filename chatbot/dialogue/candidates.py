@@ -1,6 +1,6 @@
 """All that a message may mean: tables, columns, names, values, numbers and passages.
 
-What earlier turns contribute is read from their text. So a turn takes one pass of the parser,
+What earlier turns contribute is read from their text. So a turn is read alike,
 however long its history, and whether or not this process has seen that history before.
 """
 
@@ -20,7 +20,7 @@ from knowledge import Fact, fold, split_values
 from knowledge.quantities import Found, quantities_in
 from knowledge.table import Row, Table, Type
 
-_TURNS_RECALLED = 16
+TURNS_RECALLED = 16
 _LONGEST_READ = 110
 _LONGEST_REPLY = 400
 _OLDEST = 5
@@ -83,7 +83,7 @@ def term_text(term: Term) -> str:
 class Candidates:
     def __init__(self, message: str, turns: Sequence[Turn], world: World) -> None:
         self.message, self._world = shortened(message), world
-        recent = turns[: -_TURNS_RECALLED - 1 : -1]
+        recent = turns[: -TURNS_RECALLED - 1 : -1]
         self._messages = [shortened(turn.content) for turn in recent if turn.role == "user"]
         self._replies = [turn.content[:_LONGEST_REPLY] for turn in recent if turn.role != "user"]
         """Both with the latest first."""

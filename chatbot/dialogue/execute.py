@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chatbot.dialogue.query import Bound, Condition, Form, Match, Role, Term
-from knowledge import Store
+from knowledge import Fact, Store, spoken
 from knowledge.quantities import DATE, DURATION, MASS, MONEY, PLAIN, TIME, Found
-from knowledge.table import Column, Table
+from knowledge.table import Column, Row, Table
 
 _AROUND = 0.2
 _NEAR_IN_TIME = {TIME: 60.0, DATE: 2.0}
@@ -36,6 +36,9 @@ def rows_of(term: Term, table: Table, store: Store) -> Sequence[int]:
         case Form.PART:
             items = column.items.items() if column else ()
             return [row for item, rows in items if term.text in item for row in rows]
+        case Form.LINKING:
+            subjects = (fact.subject for fact in store.pointing_to(term.text))
+            return [row for subject in subjects for row in table.subjects.get(subject, ())]
 
 
 def _within(bound: Bound, column: Column) -> Mask:
@@ -94,6 +97,18 @@ def select(where: Sequence[Condition], table: Table, store: Store) -> list[int]:
         rows += np.flatnonzero(mask & ~seen).tolist()
         seen |= mask
     return rows
+
+
+def grounds(where: Sequence[Condition], row: Row) -> list[Fact]:
+    """The cells by which a row meets the conditions."""
+    found = []
+    for each in where:
+        if isinstance(each, Bound):
+            found += row.cell(each.label)
+        elif each.role is not Role.IS_NOT and not each.term.is_name:
+            cells = row.facts if each.term.form is Form.LINKING else row.cell(each.label)
+            found += [fact for fact in cells if spoken(each.term.text) in fact.object]
+    return list(dict.fromkeys(found))
 
 
 def fitting(where: Sequence[Condition], table: Table, store: Store) -> Mask:

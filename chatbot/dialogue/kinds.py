@@ -28,6 +28,7 @@ class Kind(Enum):
         "门票|开放时间|营业时间|游玩|周边|地址|占地|景点|景区",
     )
     GROUP = ("公司|乐队|组合|工作室|机构|学校", "^成立|总部|成员|经营|创始|创办")
+    ROLE = ("角色", "扮演者|饰演者")
     THING = ("东西|商品|产品|物品|展品|藏品|文物|宝贝|饮品|饮料|菜品|品种|茶叶|画作|画", "(?!)")
 
     def __init__(self, nouns: str, attributes: str) -> None:
@@ -45,8 +46,14 @@ IDENTITY = {
     Kind.FILM: ("^上映[时日]", "类型", "^导演"),
     Kind.MUSIC: ("歌手|原唱|演唱", "风格", "发行时间"),
     Kind.BOOK: ("^作者", "类型|类别", "出版时间"),
+    Kind.ROLE: ("扮演者|饰演者", "出自"),
 }
 """The attributes that say who or what something is."""
+WORKS = (Kind.FILM, Kind.BOOK, Kind.MUSIC)
+MERITS = ("评分", "口碑", "获奖|奖项|成就", "氛围", "票房$")
+"""The attributes that say whether something is any good."""
+PERSONAL = re.compile("体重|身高|三围|血型|民族|生肖|家人|妻子|丈夫|配偶")
+"""These are told when they are asked for, and never volunteered."""
 
 NOUN = "|".join(sorted("|".join(kind.nouns for kind in Kind).split("|"), key=len, reverse=True))
 

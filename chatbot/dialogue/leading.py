@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from chatbot.dialogue.kinds import IDENTITY
+from chatbot.civility import is_abusive, is_offensive
+from chatbot.dialogue.kinds import IDENTITY, MERITS, PERSONAL, Kind
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.state import Goal, State
 from chatbot.dialogue.wording import sentences
-from chatbot.dialogue.wording.civility import is_abusive, is_offensive
 from chatbot.dialogue.wording.phrasebook import is_description, phrasing
 from chatbot.dialogue.world import World
 from chatbot.retrieval.composing import Part
@@ -29,11 +29,13 @@ def fresh_facts(entity: str, state: State, world: World) -> list[Fact]:
     """What is worth saying about an entity and has not been said, best first."""
     about = world.store.about(entity)
     touched = {fact.predicate for fact in about if fact in state.said}
+    is_person = world.kind(entity) is Kind.PERSON
     fresh = [
         fact
         for fact in about
         if fact not in state.said
         and fact.predicate not in BACKGROUND
+        and not (is_person and PERSONAL.search(fact.predicate))
         and not world.store.is_alias(fact)
         and not (is_abusive(fact.object) or is_offensive(fact))
         and not _retells(fact, state, world)
@@ -77,6 +79,24 @@ def introduce(entity: str, act: Act, state: State, world: World) -> Plan:
     return sentences.stating(act, told, world)
 
 
+def appraise(entity: str, world: World) -> Plan | None:
+    """Taste is the user's own, but the facts may speak for it."""
+    known = fresh_facts(entity, State(), world)
+    firsts = (next((f for f in known if re.search(name, f.predicate)), None) for name in MERITS)
+    if not (merits := list(dict.fromkeys(filter(None, firsts)))[:_VALUES_OF_ONE]):
+        return None
+    return replace(sentences.stating("chat", merits, world), reaction=Part(("taste",)))
+
+
+def give_way(state: State, world: World) -> Plan:
+    """The user has had enough of the topic. A way to the goal could lead back through it."""
+    if state.goal and not state.reached:
+        plan = _raising(state.goal, "bring up", state, world)
+    else:
+        plan = move_on(state, world, far=True)
+    return replace(plan, reaction=Part(("giving way",)) if state.focus else None)
+
+
 def carry_on(state: State, world: World) -> Plan:
     """The next thing to say when the user has asked for nothing."""
     if plan := _toward_goal(state, world):
@@ -98,8 +118,12 @@ def move_on(state: State, world: World, far: bool = False) -> Plan:
     for link, other in islice(_neighbours(near, world), _NEIGHBOURS):
         if other not in state.visited and link not in state.said:
             return _crossing(link, link.object if other == link.subject else link.subject, world)
+    # What is tied to a topic that the user has turned down would be more of the same.
+    tied = islice(_neighbours(_at_hand(state, world), world), _NEIGHBOURS)
+    shunned = dict.fromkeys(other for _, other in tied)
     new = (entity for entity in store.subjects if entity not in state.visited)
-    for entity in chain(new, reversed(state.visited)):
+    new = (entity for entity in new if not (far and entity in shunned))
+    for entity in chain(new, shunned, reversed(state.visited)):
         if fresh := fresh_facts(entity, state, world):
             return _bringing_up(fresh[0], "lead", "bring up", world)
     done = (
@@ -136,7 +160,7 @@ def _route(state: State, world: World) -> tuple[list[str], list[Fact]]:
     goal = state.goal
     if goal is None:
         return [], []
-    if goal.topic in state.visited:
+    if state.reached:
         return [goal.topic], []
     starts = [entity for group in state.focus[:2] for entity in group[:8]]
     starts = starts if state.focus else [goal.start or _two_hops_from(goal.topic, world)]
@@ -161,7 +185,7 @@ def _toward_goal(state: State, world: World) -> Plan | None:
         return None
     if goal.start:
         return _as_briefed(goal, goal.start, state, world)
-    if goal.topic in state.visited:
+    if state.reached:
         arrived = goal.topic in state.discussed and state.turns_on_topic > 1
         fresh = (
             []
@@ -176,8 +200,7 @@ def _toward_goal(state: State, world: World) -> Plan | None:
     if not links:
         if first_turn and state.topic:
             return None
-        fresh = fresh_facts(goal.topic, state, world) or list(world.store.about(goal.topic))
-        return _bringing_up(fresh[0], "lead", "raise goal", world)
+        return _raising(goal, "bring up" if first_turn else "raise goal", state, world)
     while len(links) > 1 and links[0] in state.said:  # a question took the talk a step back
         stops, links = stops[1:], links[1:]
     here = stops[0]
@@ -199,6 +222,11 @@ def _toward_goal(state: State, world: World) -> Plan | None:
                 else _bringing_up(own[0], "lead", intent, world)
             )
     return _crossing(links[0], here, world)
+
+
+def _raising(goal: Goal, intent: str, state: State, world: World) -> Plan:
+    fresh = fresh_facts(goal.topic, state, world) or list(world.store.about(goal.topic))
+    return _bringing_up(fresh[0], "lead", intent, world)
 
 
 def _crossing(link: Fact, here: str, world: World) -> Plan:

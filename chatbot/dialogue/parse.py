@@ -1,14 +1,14 @@
 """From a message to its queries: gather its candidates, and have the parser score them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from torch import Tensor
 
 from chatbot.dialogue.assembling import Question
-from chatbot.dialogue.candidates import Candidates, Guesses, term_text
+from chatbot.dialogue.candidates import TURNS_RECALLED, Candidates, Guesses, term_text
 from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.query import Query, Term, Verb
 from chatbot.dialogue.world import World
@@ -17,12 +17,14 @@ from chatbot.schema import Turn
 
 _GUESSED = 6
 _CLEAR = 0.4
+_WISHES_RECALLED = 6
 _PAUSE = re.compile(r"[，？?；]\s*|(?<=[^\x00-\x7f])\s+")
 
 
 class Listener:
     def __init__(self, parser: Parser, world: World) -> None:
         self._parser, self._world = parser, world
+        self._wish = lru_cache(256)(self._read_wish)
 
     @cached_property
     def vectors(self) -> tuple[list[Term], Tensor, Tensor]:
@@ -37,7 +39,25 @@ class Listener:
         if (place := self._world.passages.asked_verbatim(message)) is not None:
             return [Query(Verb.QUOTE, passage=place)]
         whole = self._read(message, turns, topic, READ)
+        if whole[0].verb.is_a_wish:
+            return [replace(whole[0], earlier=tuple(self._wishes(turns))), *whole[1:]]
         return self._clause_by_clause(message, turns, whole) or whole
+
+    def _wishes(self, turns: Sequence[Turn]) -> Iterator[Query]:
+        """Those of the last few messages, the latest first."""
+        places = [at for at, turn in enumerate(turns) if turn.role == "user"][-_WISHES_RECALLED:]
+        for at in reversed(places):
+            before = tuple(turns[max(at - TURNS_RECALLED, 0) : at])
+            if wish := self._wish(turns[at].content, before):
+                yield wish
+
+    def _read_wish(self, message: str, turns: Sequence[Turn]) -> Query | None:
+        """The skimmer says whether it is worth reading again."""
+        for most in (0, READ):
+            query = self._read(message, turns, None, most)[0]
+            if not query.verb.is_a_wish:
+                return None
+        return query if query.confidence > _CLEAR else None
 
     def _clause_by_clause(
         self, message: str, turns: Sequence[Turn], whole: list[Query]

@@ -20,6 +20,8 @@ class Plan:
     """Whether other facts on the way to the goal would do as well."""
     preface: str = ""
     """Comes before the reply, however that is worded."""
+    reaction: Part | None = None
+    """From the pool: an answer to the user's remark, before all else."""
     parts: tuple[Part, ...] = ()
     """What to look up in the pool of replies, if not the facts."""
     opening: Part | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from chatbot.dialogue import arithmetic, leading
+from chatbot.dialogue import arithmetic, leading, offers
 from chatbot.dialogue.answering import answer
 from chatbot.dialogue.kinds import IDENTITY
 from chatbot.dialogue.plan import Plan
@@ -11,6 +11,7 @@ from chatbot.dialogue.query import Query, Verb
 from chatbot.dialogue.state import State
 from chatbot.dialogue.wording import conditions, doubts, sentences, social
 from chatbot.dialogue.world import World
+from chatbot.retrieval.composing import Part
 from chatbot.schema import Act
 
 SURE = 0.45
@@ -77,23 +78,38 @@ class Policy:
     def _respond(self, verb: Verb) -> Plan:
         """To a message that asks for no fact."""
         state, world = self._state, self._world
-        leads_on = state.goal and state.goal.topic not in state.visited
-        if leads_on and verb in (Verb.HELLO, Verb.THANKS, Verb.CHAT, Verb.CONFIRM, Verb.PRAISE):
+        if verb in (Verb.NOD, Verb.GLAD) and (plan := offers.taken_up(state, world)):
+            return plan
+        if verb is Verb.WORTH:
+            return self._appraise()
+        leads_on = state.goal and not state.reached
+        if leads_on and verb is Verb.CHAT:
+            return _after_a_reaction(leading.carry_on(state, world))
+        if leads_on and verb in (Verb.HELLO, Verb.THANKS, Verb.CONFIRM, Verb.PRAISE):
             return leading.carry_on(state, world)
         if verb is Verb.CONFIRM and state.last_said:
             return self._confirm()
         if verb is Verb.CHANGE:
-            return leading.move_on(state, world, far=True) if world.store.facts else self._open()
+            return leading.give_way(state, world) if world.store.facts else self._open()
         if verb is Verb.MORE and state.quoted is not None:
             return self._read_on()
         # A fan's remark is met with a fact, but a customer's is not met with a price.
         if verb is Verb.CHAT and state.topic and world.kind(state.topic) in IDENTITY:
             if state.turns_on_topic == 0:
-                return leading.introduce(state.topic, "chat", state, world)
-            return leading.carry_on(state, world)
+                return _after_a_reaction(leading.introduce(state.topic, "chat", state, world))
+            return _after_a_reaction(leading.carry_on(state, world))
+        if verb is Verb.SAD:
+            return offers.cheering_up(social.small_talk(verb, self._host, world), world)
         if verb in social.VERBS:
             return social.small_talk(verb, self._host, world)
         return leading.carry_on(state, world) if world.store.facts else _LISTENING
+
+    def _appraise(self) -> Plan:
+        state, world = self._state, self._world
+        if state.topic is None:
+            return doubts.about_whom()
+        plan = leading.appraise(state.topic, world)
+        return plan or doubts.unknown_attribute(state.topic, state, world)
 
     def _confirm(self) -> Plan:
         if self._state.quoted is not None:
@@ -128,3 +144,7 @@ class Policy:
             return onward
         plan = answer(query, state, world) if query.verb is Verb.GET else onward
         return plan if plan.act == "answer" else onward
+
+
+def _after_a_reaction(plan: Plan) -> Plan:
+    return replace(plan, reaction=Part(("reaction",)))

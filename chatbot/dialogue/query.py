@@ -45,10 +45,16 @@ class Verb(IntEnum):
     SAD = auto()
     GLAD = auto()
     WELLBEING = auto()
+    WORTH = auto()
+    """Is the topic any good?"""
 
     @property
     def reads_a_table(self) -> bool:
         return Verb.GET <= self <= Verb.ABOUT
+
+    @property
+    def is_a_wish(self) -> bool:
+        return self in (Verb.PICK, Verb.ANOTHER)
 
     @property
     def needs_a_column(self) -> bool:
@@ -84,6 +90,8 @@ class Form(IntEnum):
     VALUE = auto()
     PART = auto()
     """All the values that hold the text."""
+    LINKING = auto()
+    """The rows that name the subject in any cell, as a star's films do."""
 
 
 class Term(NamedTuple):
@@ -125,6 +133,13 @@ class Bound(NamedTuple):
 Condition = Match | Bound
 
 
+class Leaning(NamedTuple):
+    """不那么老的, 便宜点的: ABOVE or BELOW what was offered, with no number."""
+
+    label: str
+    role: Role
+
+
 @dataclass(frozen=True)
 class Query:
     verb: Verb
@@ -135,3 +150,6 @@ class Query:
     confidence: float = 1.0
     rivals: tuple[Query, ...] = ()
     """Other readings of the same words, the likeliest first."""
+    leanings: tuple[Leaning, ...] = ()
+    earlier: tuple[Query, ...] = ()
+    """For a wish: those of the last few messages, the latest first."""

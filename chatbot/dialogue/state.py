@@ -19,6 +19,8 @@ class Goal(NamedTuple):
     topic: str
     start: str | None = None
     facts: tuple[Fact, ...] = ()
+    since: int = 0
+    """How many turns had passed when it was set."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class State:
     quoted: int | None = None
     """The passage that it quoted."""
     turns_on_topic: int = 0
+    reached: bool = False
+    """Whether the goal has been named since it was set."""
+    declined: frozenset[str] = frozenset()
+    """What the replies that this one is to replace have named."""
 
     @property
     def topic(self) -> str | None:

@@ -55,8 +55,11 @@ def say(state: State, text: str, world: World) -> State:
 
 
 def _record(state: State, turn: Turn, named: Sequence[str], stated: Sequence[Fact]) -> State:
+    goal = state.goal
+    arrives = goal is not None and len(state.turns) >= goal.since and goal.topic in named
     return replace(
         state,
+        reached=state.reached or arrives,
         turns=(*state.turns, turn),
         visited=state.visited | dict.fromkeys(named),
         discussed=state.discussed | ({state.topic} if state.topic else set()),

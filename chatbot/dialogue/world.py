@@ -1,8 +1,9 @@
 """The store as the dialogue sees it: what can be named or quoted, and the kinds of entity."""
 
 from functools import cached_property, lru_cache
+from itertools import islice
 
-from chatbot.dialogue.kinds import Kind, classify
+from chatbot.dialogue.kinds import WORKS, Kind, classify
 from chatbot.dialogue.lookup import Lookup
 from chatbot.dialogue.passages import Passages
 from chatbot.dialogue.terms import Terms
@@ -28,6 +29,13 @@ class World:
         labels = dict.fromkeys(label for table in self.store.tables for label in table.columns)
         return Lookup((spoken(label), label) for label in labels)
 
+    @cached_property
+    def has_works(self) -> bool:
+        return any(map(self.is_work, islice(self.store.subjects, 10 * _SAMPLED)))
+
+    def is_work(self, entity: str) -> bool:
+        return self.kind(entity) in WORKS
+
     def _kind(self, entity: str) -> Kind:
         predicates = (fact.predicate for fact in self.store.about(entity))
         return classify(entity, predicates, self.value(entity, FIELD))
@@ -45,7 +53,7 @@ class World:
 
     def pronoun(self, entity: str) -> str:
         """Empty for a person whose sex is not stored."""
-        if self.kind(entity) is not Kind.PERSON:
+        if self.kind(entity) not in (Kind.PERSON, Kind.ROLE):
             return "它"
         return {"男": "他", "女": "她"}.get(self.value(entity, SEX)[:1], "")
 

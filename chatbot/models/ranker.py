@@ -4,9 +4,9 @@ A sequence holds the facts and the turns, and then a block for each candidate. A
 context and itself, so the context is read once and a score does not depend on the other candidates.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import torch
@@ -17,11 +17,16 @@ from chatbot.models.bert import CLS, SEP, Bert
 from chatbot.models.layout import PLACEHOLDERS, name_splitter
 from chatbot.models.vocabulary import Control, Vocabulary
 from chatbot.schema import Dialogue
+from knowledge import fold
 
-TOKEN, TYPE, POSITION, BLOCK = range(4)
+TOKEN, TYPE, POSITION, BLOCK, SIZE = range(5)
+"""A candidate's token has a size in characters."""
 CONTEXT_BLOCK = 0
-PADDING = (Control.PAD, 0, 0, -1)
+PADDING = (Control.PAD, 0, 0, -1, 0)
+COST_OF_A_CHARACTER = 0.21
+"""A character helps F1 only if it is shared more often than about half of that F1."""
 _VALUE_TOKENS = 7
+_F1_IN_CHARACTERS = 25.0
 
 
 class Type(IntEnum):
@@ -41,8 +46,8 @@ class Type(IntEnum):
 class Judgement(NamedTuple):
     log_odds: float
     """That it is the true reply, from the head on [CLS]."""
-    f1: float
-    """Its predicted F1 against the true reply, from the BiLSTM head."""
+    gain: float
+    """How many characters it shares with that reply, less a cost for each, by the BiLSTM head."""
 
 
 class Ranker(Bert):
@@ -60,10 +65,13 @@ class Ranker(Bert):
     @torch.inference_mode()
     def judge(self, dialogue: Dialogue, candidates: Sequence[str]) -> list[Judgement]:
         cells = self.cells(dialogue, candidates)[None].to(self.device)
-        return [Judgement(*scores) for scores in self(cells).tolist()]
+        return [Judgement(*scores) for scores in self(cells)[0].tolist()]
 
-    def forward(self, cells: Tensor) -> Tensor:
-        """A judgement [candidate, 2] for each block of cells [batch, length, field], flattened."""
+    def forward(self, cells: Tensor) -> tuple[Tensor, Tensor]:
+        """A judgement [candidate, 2] for each block of cells [batch, length, field], flattened.
+
+        And for each of the candidates' tokens, the log-odds that the true reply has it.
+        """
         token, kind, position, block = cells.unbind(-1)[:4]
         visible = (block[:, :, None] == block[:, None]) | (block == CONTEXT_BLOCK)[:, None]
         layers = self.read(token, kind, position, visible, output_hidden_states=True).hidden_states
@@ -71,21 +79,36 @@ class Ranker(Bert):
         first = token[own] == CLS
         classes = self.classify(layers[-1][own][first]).float()
         blocks = torch.cat([states[own] for states in layers[1:]], dim=1).float()
-        blocks = blocks.split(first.cumsum(0).bincount()[1:].tolist())
+        owners = first.cumsum(0) - 1
+        blocks = blocks.split(owners.bincount().tolist())
         with torch.autocast(cells.device.type, enabled=False):
             read = self.lstm(nn.utils.rnn.pack_sequence(list(blocks), enforce_sorted=False))[0]
-            pooled = nn.utils.rnn.pad_packed_sequence(read, padding_value=-1.0)[0].amax(0)
-            return torch.stack([classes[:, 1] - classes[:, 0], self.regress(pooled)[:, 0]], dim=1)
+            states, lengths = nn.utils.rnn.pad_packed_sequence(read, True, padding_value=-1.0)
+            real = torch.arange(states.shape[1]) < lengths[:, None]
+            shared = self.regress(states[real.to(cells.device)])[:, 0]
+            gains = _F1_IN_CHARACTERS * self.regress(states.amax(1))[:, 0]
+            if self.settings.per_token:
+                own_gains = (shared.sigmoid() - COST_OF_A_CHARACTER) * cells[..., SIZE][own]
+                gains = torch.zeros_like(gains).index_add(0, owners, own_gains)
+            return torch.stack([classes[:, 1] - classes[:, 0], gains], dim=1), shared
 
     def cells(self, dialogue: Dialogue, candidates: Sequence[str]) -> Tensor:
         """One sequence [length, field]."""
         settings, names = self.settings, name_splitter(dialogue.topics)
         placeholders = dict(zip(dialogue.topics, PLACEHOLDERS, strict=False))
 
+        def sized(text: str) -> Iterator[tuple[int, int]]:
+            for at, part in enumerate(names.split(text[: 4 * settings.max_text])):
+                if at % 2:
+                    yield placeholders[part], len(part)
+                    continue
+                done = 0
+                for token, _, end in self.vocabulary.located(fold(part)):
+                    yield token, end - done
+                    done = end
+
         def encode(text: str) -> list[int]:
-            parts = enumerate(names.split(text))
-            coded = ([placeholders[part]] if at % 2 else self.tokens(part) for at, part in parts)
-            return [token for part in coded for token in part][: settings.max_text]
+            return [token for token, _ in islice(sized(text), settings.max_text)]
 
         turns = [(turn.role, encode(turn.content)) for turn in dialogue.turns[-12:]]
         heard = _grams(tokens for _, tokens in turns)
@@ -109,16 +132,17 @@ class Ranker(Bert):
         # The turns end, and the candidates begin, at the same position in every sequence.
         start = settings.max_facts + settings.max_history
         cells = [
-            (*pair, at, CONTEXT_BLOCK) for at, pair in enumerate(context[: settings.max_facts])
+            (*pair, at, CONTEXT_BLOCK, 0) for at, pair in enumerate(context[: settings.max_facts])
         ]
         cells += [
-            (*pair, at, CONTEXT_BLOCK) for at, pair in enumerate(history, start - len(history))
+            (*pair, at, CONTEXT_BLOCK, 0) for at, pair in enumerate(history, start - len(history))
         ]
         for block, text in enumerate(candidates, start=1):
-            tokens = [CLS, *encode(text), SEP]
+            pairs = [(CLS, 0), *islice(sized(text), settings.max_text), (SEP, 0)]
+            tokens = [token for token, _ in pairs]
             cells += [
-                (token, _source(tokens, at, sources), start + at, block)
-                for at, token in enumerate(tokens)
+                (token, _source(tokens, at, sources), start + at, block, size)
+                for at, (token, size) in enumerate(pairs)
             ]
         return torch.tensor(cells)
 

@@ -19,12 +19,15 @@ class Part(NamedTuple):
     slots: Mapping[str, str] = {}
 
 
-def fact_parts(subject: str, values: Mapping[str, str], aside: bool = False) -> tuple[Part, ...]:
+def fact_parts(
+    subject: str, values: Mapping[str, str], aside: bool = False, is_film: bool = False
+) -> tuple[Part, ...]:
     """A clause for each predicate and value. Only the first has the subject, which may be ""."""
     forms = ("aside", "fact") if aside and len(values) == 1 else ("fact",)
     return tuple(
         Part(
-            tuple(f"{form} {name}" for name in (predicate, "*") for form in forms),
+            (f"film {predicate}",) * is_film
+            + tuple(f"{form} {name}" for name in (predicate, "*") for form in forms),
             {"s": "" if place else subject, "p": predicate, "o": value},
         )
         for place, (predicate, value) in enumerate(values.items())

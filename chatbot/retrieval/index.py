@@ -3,7 +3,8 @@
 import json
 import tomllib
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -16,14 +17,18 @@ from chatbot.models.checkpoint import write_whole
 from chatbot.models.simbert import SimBert
 from chatbot.retrieval.slots import to_pattern
 from chatbot.schema import Dialogue
+from chatbot.text import clauses, unpunctuated
 from knowledge import InputError
 from knowledge.documents.search import Bm25
 
 FORMAT_VERSION = 1
 LEAD = "lead"
 """The intent of replies that choose their own facts, as a corpus's do."""
+TALK = "talk"
+"""The intent of a user's own replies that state no fact. They have no slots."""
 OPENING = "开场"
 """The context of a talk's first reply."""
+_MOST_CONTEXTS = 50_000
 _POOL = Path(__file__).with_name("pool")
 _FILE = "index.safetensors"
 
@@ -46,14 +51,19 @@ def shipped_pool() -> tuple[Entry, ...]:
 
 
 def corpus_entries(dialogues: Iterable[Dialogue]) -> list[Entry]:
-    """The bot's turns that hold no name or number of their own, under the turn before each."""
-    replies: dict[str, dict[str, None]] = {}
+    """The bot's turns, under the turn before each. One that states facts gets slots for them."""
+    replies: dict[tuple[str, str], dict[str, None]] = {}
     for dialogue in dialogues:
         for index, turn in enumerate(dialogue.turns):
-            if turn.role == "assistant" and (found := to_pattern(dialogue, index)):
-                context = dialogue.turns[index - 1].content if index else OPENING
-                replies.setdefault(context, {})[found[0]] = None
-    return [Entry(LEAD, context, tuple(patterns)) for context, patterns in replies.items()]
+            if turn.role != "assistant":
+                continue
+            context = dialogue.turns[index - 1].content if index else OPENING
+            names = [*filter(None, dialogue.topics), *(fact.object for fact in dialogue.knowledge)]
+            if not (dialogue.goal or any(name in turn.content for name in names)):
+                replies.setdefault((TALK, context), {})[turn.content] = None
+            elif found := to_pattern(dialogue, index):
+                replies.setdefault((LEAD, context), {})[found[0]] = None
+    return [Entry(*key, tuple(own)) for key, own in islice(replies.items(), _MOST_CONTEXTS)]
 
 
 class Index:
@@ -80,6 +90,19 @@ class Index:
         if self._simbert:
             scores += self._embedded(intent, self._simbert) @ self._simbert.embed([context])[0]
         return (entries[place] for place in scores.argsort(descending=True, stable=True).tolist())
+
+    def nearest(self, intent: str, context: str) -> tuple[Entry, float]:
+        """With the cosine of its context and this one."""
+        assert self._simbert
+        cosines = self._embedded(intent, self._simbert) @ self._simbert.embed([context])[0]
+        place = int((cosines + self._keyword_scores(intent, context)).argmax())
+        return self._entries[intent][place], float(cosines[place])
+
+    @cached_property
+    def clauses(self) -> frozenset[str]:
+        """All that the replies with no facts consist of."""
+        replies = (text for entry in self._entries.get(TALK, ()) for text in entry.patterns)
+        return frozenset(unpunctuated(clause) for text in replies for clause in clauses(text))
 
     def _keyword_scores(self, intent: str, context: str) -> Tensor:
         """From 0 to 1, like a cosine."""

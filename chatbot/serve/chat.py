@@ -53,13 +53,13 @@ class Chat:
         ]
         exchanges = self.log.exchanges(thread)
         try:
-            talk = edition.bot.conversation(goal=thread.goal, history=_history(exchanges))
+            talk = _taken_up(edition, thread.goal, exchanges)
         except InputError:
             if thread.goal is None:
                 raise
             warnings.append(f"知识里已经没有“{thread.goal}”，目标暂不生效。")
             thread = replace(thread, goal=None)
-            talk = edition.bot.conversation(history=_history(exchanges))
+            talk = _taken_up(edition, None, exchanges)
         scores = {
             (row["turn"] if row["scope"] == "reply" else None, row["criterion"]): row["score"]
             for row in self.log.ratings(thread)
@@ -94,7 +94,7 @@ class Chat:
                 raise InputError("还没有可以重试的回复。")
             *earlier, last = scene.exchanges
             _check_seen(last, seen)
-            talk = scene.edition.bot.conversation(goal=scene.thread.goal, history=_history(earlier))
+            talk = _taken_up(scene.edition, scene.thread.goal, earlier)
             self._answer(replace(scene, talk=talk), last.message, replaces=last)
 
     def undo(self, visitor: str, seen: str | None = None) -> str | None:
@@ -188,6 +188,11 @@ def _check_seen(last: Exchange, seen: str | None) -> None:
     """`seen` is the id of the last turn that the visitor's tab shows."""
     if seen not in (None, str(last.id)):
         raise InputError("对话已在别的页面改变，这一步没有执行。现在显示的是最新的对话。")
+
+
+def _taken_up(edition: Edition, goal: str | None, exchanges: Sequence[Exchange]) -> Conversation:
+    before = max((at for at, own in enumerate(exchanges, 1) if own.goal != goal), default=0)
+    return edition.bot.conversation(goal, _history(exchanges), len(_history(exchanges[:before])))
 
 
 def _history(exchanges: Sequence[Exchange]) -> list[dict[str, str]]:

@@ -4,6 +4,7 @@ import importlib
 import logging
 import os
 import socket
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ import typer
 import chatbot
 from chatbot.chatlog import ChatLog, default_path
 from chatbot.command import ContactOption, KnowledgeOption, ModelOption
+from chatbot.corpora.duconv_graph import located
 from chatbot.paths import home
 from chatbot.starting import without_collecting
 from chatbot.text import words
@@ -51,7 +53,7 @@ def serve(
             lambda: chatbot.Chatbot.load(
                 knowledge=[], model=model, name=name, greeting=greeting, contact=contact
             ),
-            knowledge or [],
+            list(map(Path, located(knowledge or []))),
         )
         app = create_app(Chat(library, log, home() / "uploads"), key)
         words("你好")  # Loads the dictionary, which would otherwise delay the first reply.

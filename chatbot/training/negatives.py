@@ -1,11 +1,10 @@
 """Wrong replies that are hard to tell from the true one."""
 
-from collections.abc import Sequence
 from random import Random
 
 from chatbot.retrieval.slots import any_of
 from chatbot.schema import Dialogue
-from chatbot.text import clauses, finish, unpunctuated, words
+from chatbot.text import finish, words
 
 
 def from_another_turn(example: Dialogue, other: Dialogue, renamed: bool) -> str:
@@ -46,12 +45,3 @@ def broken(reply: str, other: str, random: Random) -> str:
         span + after,
     )
     return finish("".join(random.choice(ways)).lstrip("，。！？"))
-
-
-def spliced(texts: Sequence[str], random: Random) -> str:
-    """The start of one text and a clause of another, as the pipeline joins them."""
-    first, second = (clauses(random.choice(texts)) for _ in range(2))
-    if not first or not second:
-        return ""
-    start = unpunctuated("".join(first[: random.randint(1, len(first))]))
-    return finish(f"{start}，{random.choice(second)}")

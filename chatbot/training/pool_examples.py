@@ -29,14 +29,12 @@ def pool_examples(dialogues: Sequence[Dialogue], count: int, random: Random) -> 
     starter: dict[str, list[Fact]] = {}
     for fact in read_facts(STARTER_GRAPH):
         starter.setdefault(fact.subject, []).append(fact._replace(subject=spoken(fact.subject)))
-    sources = (
-        list(starter.values()),
-        [
-            [fact for fact in dialogue.goal + dialogue.knowledge if fact.subject == topic]
-            for dialogue in dialogues
-            for topic in dialogue.topics
-        ],
+    topics = (
+        [fact for fact in dialogue.goal + dialogue.knowledge if fact.subject == topic]
+        for dialogue in dialogues
+        for topic in dialogue.topics
     )
+    sources = list(filter(None, [list(starter.values()), list(filter(None, topics))]))
     for _ in range(count):
         about = random.choice(random.choice(sources))
         if example := _example(about, contexts, index, random):
@@ -64,7 +62,7 @@ def _example(
     context = random.choice(contexts[f"fact {chosen[0]}" if asks else "aside 导演"])
     named = random.random() < 0.3
     called = name if named else random.choice([pronoun, "这部电影" if is_film else pronoun])
-    reply = next(compose(fact_parts(called, values, aside), context, index, random), "")
+    reply = next(compose(fact_parts(called, values, aside, is_film), context, index, random), "")
     if not 0 < len(reply) <= _LONGEST or not called:
         return None
     if asks:

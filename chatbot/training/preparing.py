@@ -1,5 +1,6 @@
 """The data that each kind of model trains on."""
 
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -13,18 +14,20 @@ from chatbot.config import (
     SelectorConfig,
     SimBertConfig,
 )
-from chatbot.corpora import duconv, kdconv, pairs
-from chatbot.corpora.download import corpus_folder
+from chatbot.corpora import duconv, kdconv, own, pairs
+from chatbot.corpora.download import corpus_folder, is_at_hand
 from chatbot.models.generator import Generator
 from chatbot.paths import SHIPPED_MODELS, in_home
 from chatbot.schema import Dialogue
+from chatbot.training.desk_examples import desk_examples
 from chatbot.training.directed import directed_examples, kdconv_examples
 from chatbot.training.generator_task import GeneratorData, GeneratorTask
 from chatbot.training.mined_pairs import mine_pairs
 from chatbot.training.parser.lessons import lessons
 from chatbot.training.parser.task import ParserTask
 from chatbot.training.pool_examples import pool_examples
-from chatbot.training.ranker_task import RankerTask, bot_turns, draw_samples
+from chatbot.training.ranker_candidates import bot_turns, draw_candidates
+from chatbot.training.ranker_task import RankerTask
 from chatbot.training.remembered import remembered
 from chatbot.training.selector_data import selector_sets
 from chatbot.training.selector_task import SelectorTask
@@ -58,27 +61,40 @@ def prepare(config: ModelConfig, data: str) -> Prepared:
 
 def _prepare_generator(config: GeneratorConfig, data: str) -> Prepared:
     train_set, dev_set = split_dialogues(data, config.training.seed)
+    train_set = [each for each in train_set if not _is_unseen(each, config.data.unseen)]
     augmented, directed = [], []
     if config.data.augmented:
         if not (path := in_home(config.data.augmented)).is_file():
             raise InputError(f"{path} is missing: write it with `chatbot augment --data {data}`")
-        augmented = _dialogues(path)
+        augmented = own.read_dialogues(path)
     for domain in kdconv.DOMAINS if config.data.kdconv else ():
         talks = kdconv.read_dialogues(domain, "train")
         directed += [example for messages in talks for example in kdconv_examples(messages)]
     if config.data.pool:
         directed += pool_examples(train_set, config.data.pool, Random(config.training.seed))
+    if config.data.desks:
+        directed += desk_examples(Random(config.training.seed))
     sets = GeneratorData(train_set, dev_set, augmented, directed)
     return tuple(filter(None, sets)), lambda: GeneratorTask(config, sets)
 
 
+def _is_unseen(dialogue: Dialogue, share: float) -> bool:
+    return zlib.crc32(repr(dialogue.topics).encode()) < share * 2**32
+
+
 def split_dialogues(data: str, seed: int) -> tuple[list[Dialogue], list[Dialogue]]:
     """Dialogues to train on, and others as a dev set."""
-    dialogues = _dialogues(duconv.named_path(data, "train"))
     if data == "duconv":
-        return dialogues, _dialogues(duconv.split_path("dev"))
+        train_set, dev_set = (own.read_dialogues(duconv.split_path(s)) for s in ("train", "dev"))
+        return train_set, dev_set
+    if not Path(data).is_file():
+        raise InputError(f"--data takes duconv or a file of dialogues; {data} is neither")
+    dialogues = own.read_dialogues(Path(data))
     if len(dialogues) < 2:
-        raise InputError(f"{data} needs two dialogues or more: some are held out as a dev set")
+        raise InputError(
+            f"{data} needs two dialogues or more: some are held out as a dev set. "
+            "In plain text, a blank line parts them"
+        )
     Random(seed).shuffle(dialogues)
     held_out = min(max(1, int(len(dialogues) * _HELD_OUT_SHARE)), _MOST_HELD_OUT)
     return dialogues[held_out:], dialogues[:held_out]
@@ -96,11 +112,9 @@ def _prepare_parser(config: ParserConfig, data: str) -> Prepared:
 def _prepare_simbert(config: SimBertConfig, data: str) -> Prepared:
     if data != "lcqmc":
         raise InputError(f"simBERT trains on lcqmc, not on {data}")
-    lcqmc, oppo, dev_set = (
-        pairs.read_pairs(pairs.split_path(*split))
-        for split in (("lcqmc", "train"), ("oppo", "train"), ("lcqmc", "dev"))
-    )
-    dialogues = _dialogues(duconv.split_path("train"))
+    lcqmc, dev_set = (pairs.read_pairs(pairs.split_path(data, s)) for s in ("train", "dev"))
+    oppo = pairs.read_pairs(pairs.split_path("oppo", "train")) if is_at_hand("oppo") else []
+    dialogues = own.read_dialogues(duconv.split_path("train")) if is_at_hand("duconv") else []
 
     def make_task() -> Task:
         mined = list(mine_pairs(dialogues, Random(config.training.seed)))
@@ -121,25 +135,17 @@ def _prepare_ranker(config: RankerConfig, data: str) -> Prepared:
         *directed[: sizes.directed // 2],
         *pool_examples(train_set, sizes.directed // 2, random),
     ]
-    sampled = turns[: sizes.sampled]
+    # A generator's samples for a dialogue that it has learned would be too good.
+    trained_on = generator.description["origin"].get("config", {}).get("data", {})
+    turns.sort(key=lambda turn: not _is_unseen(turn, trained_on.get("unseen", 0)))
+    dev_turns = random.sample(dev_turns, min(len(dev_turns), _MOST_HELD_OUT))
+    judged = turns[: sizes.sampled] + dev_turns
     records = (turns[: sizes.sampled + sizes.unsampled] + directed, generator.description["sha256"])
 
     def make_task() -> Task:
         drawn = remembered(
-            "samples", (sampled, records[1]), lambda: draw_samples(sampled, generator)
+            "candidates", (judged, records[1]), lambda: draw_candidates(judged, generator)
         )
-        samples = dict(zip(sampled, drawn, strict=True))
-        return RankerTask(config, records[0], samples, dev_turns)
+        return RankerTask(config, records[0], dict(zip(judged, drawn, strict=True)), dev_turns)
 
     return records, make_task
-
-
-def _dialogues(path: Path) -> list[Dialogue]:
-    dialogues = [
-        dialogue
-        for dialogue in duconv.read_dialogues(path)
-        if any(turn.role == "assistant" for turn in dialogue.turns)
-    ]
-    if not dialogues:
-        raise InputError(f"{path} has no reply to learn from")
-    return dialogues

@@ -1,49 +1,33 @@
-"""Training the ranker: to pick the true reply, and to predict the F1 of the generator's samples."""
+"""Training the ranker: to tell a natural reply, and to order candidates by their F1."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from random import Random
 
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from chatbot.config import RankerConfig
-from chatbot.metrics import character_f1
 from chatbot.models.bert import CLS
-from chatbot.models.decoding import Sampling, sample
-from chatbot.models.generator import Generator
-from chatbot.models.ranker import BLOCK, PADDING, TOKEN, Ranker
+from chatbot.models.ranker import BLOCK, COST_OF_A_CHARACTER, PADDING, SIZE, TOKEN, Ranker
 from chatbot.schema import Dialogue
 from chatbot.training import negatives
 from chatbot.training.pretrained import bert_from
+from chatbot.training.ranker_candidates import Candidates
 from chatbot.training.task import batch_by_length
 
-_F1, _UNMEASURED, _F1_SCALE = len(PADDING), -1, 1000
-_F1_WEIGHT = 100.0
-_SAMPLE_WEIGHT = 0.15
+_SHARED, _UNMEASURED = len(PADDING), -1
+"""A further field: how many of a token's characters the true reply has."""
+_LISTED = 7
+_SOFTNESS = 1.5
+"""In characters. Candidates whose gains differ by less are about as good."""
+_TOKENS_WEIGHT = 8.0
+_PICKING_WEIGHT = 0.5
 _OTHER_TURNS = 5
-_SAMPLING = Sampling(candidates=6)
-_SPLICED = 1
-_DEV_TURNS = 300
 _RIVALS = 9
-
-
-def bot_turns(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
-    """Each dialogue as far as each of the bot's turns."""
-    return [
-        replace(dialogue, turns=dialogue.turns[: index + 1])
-        for dialogue in dialogues
-        for index, turn in enumerate(dialogue.turns)
-        if turn.role == "assistant"
-    ]
-
-
-def draw_samples(turns: Sequence[Dialogue], generator: Generator) -> list[list[str]]:
-    return [
-        [drawn.text for drawn in sample(generator, _context(turn), _SAMPLING, seed)]
-        for seed, turn in enumerate(tqdm(turns, "Sampling negatives", disable=None))
-    ]
 
 
 def first_among_ten(ranker: Ranker, turns: Sequence[Dialogue], renamed: bool) -> float:
@@ -62,12 +46,12 @@ class RankerTask:
         self,
         config: RankerConfig,
         train: Sequence[Dialogue],
-        samples: Mapping[Dialogue, Sequence[str]],
+        candidates: Mapping[Dialogue, Candidates],
         dev: Sequence[Dialogue],
     ) -> None:
-        """Each dialogue ends with its true reply. Some have the generator's `samples` for it."""
-        self._settings, self._train, self._samples = config.training, train, samples
-        self._dev = Random(0).sample(dev, min(len(dev), _DEV_TURNS))
+        """Each dialogue ends with its true reply. Some have `candidates` for it."""
+        self._settings, self._train, self._candidates = config.training, train, candidates
+        self._dev = dev
         texts = (turn.content for dialogue in train for turn in dialogue.turns[-2:])
         self.model = bert_from(Ranker, config.model, config.training, texts)
         self._dev_batches = self._batches(self._dev, Random(0))
@@ -76,23 +60,26 @@ class RankerTask:
         return self._batches(self._train, random)
 
     def loss(self, model: nn.Module, batch: Tensor) -> Tensor:
-        starts = (batch[..., TOKEN] == CLS) & (batch[..., BLOCK] > 0)
-        sizes = starts.sum(1).tolist()
-        picking, predicting = [], []
-        for scores, f1 in zip(
-            model(batch).split(sizes), batch[..., _F1][starts].split(sizes), strict=True
-        ):
-            odds, sampled = scores[:, 0], f1 != _UNMEASURED
-            picking.append(-odds[~sampled].log_softmax(0)[0])
-            if sampled.any():
-                # Most samples are good replies. To count them all wrong would reward mere oddness.
-                worst = odds[sampled][f1[sampled].argmin()]
-                picking.append(_SAMPLE_WEIGHT * nn.functional.softplus(worst - odds[0]))
-            # What matters is the order within a turn, and not how hard the turn is.
-            errors = (scores[:, 1] - f1 / _F1_SCALE)[sampled]
-            if len(errors):
-                predicting.append(errors.var(correction=0) + 0.05 * errors.mean() ** 2)
-        return (sum(picking) + _F1_WEIGHT * sum(predicting, 0 * scores.sum())) / len(sizes)
+        scores, shared = model(batch)
+        tokens = batch[batch[..., BLOCK] > 0]
+        starts, sizes, wanted = tokens[:, TOKEN] == CLS, tokens[:, SIZE], tokens[:, _SHARED]
+        gains = torch.zeros_like(scores[:, 1]).index_add(
+            0, starts.cumsum(0) - 1, wanted - COST_OF_A_CHARACTER * sizes
+        )
+        counts = batch[..., BLOCK].amax(1).tolist()
+        loss = 0 * scores.sum()
+        parts = (own.split(counts) for own in (scores, gains, wanted[starts] != _UNMEASURED))
+        for own, gain, listed in zip(*parts, strict=True):
+            # Most candidates are good replies. To count them as wrong would reward mere oddness.
+            loss = loss - _PICKING_WEIGHT * own[~listed, 0].log_softmax(0)[0]
+            if listed.any():
+                target = (gain[listed] / _SOFTNESS).softmax(0)
+                loss = loss + cross_entropy(own[listed, 1] / _SOFTNESS, target)
+        learned = sizes * (wanted != _UNMEASURED) * self.model.settings.per_token
+        errors = binary_cross_entropy_with_logits(
+            shared, wanted.clamp(min=0) / sizes.clamp(min=1), learned.float(), reduction="sum"
+        )
+        return loss / len(batch) + _TOKENS_WEIGHT * errors / learned.sum().clamp(min=1)
 
     def evaluate(self) -> dict[str, float]:
         losses = [
@@ -112,25 +99,36 @@ class RankerTask:
 
     def _example(self, turn: Dialogue, turns: Sequence[Dialogue], random: Random) -> Tensor:
         true = turn.turns[-1].content
-        others = random.choices(turns, k=_OTHER_TURNS - 2 * (turn in self._samples))
+        passed, unnatural = self._candidates.get(turn, ((), ()))
+        listed = [text for text in passed if text != true]
+        listed = random.sample(listed, min(len(listed), _LISTED))
+        others = random.choices(turns, k=1 if listed else _OTHER_TURNS)
         earlier = [said.content for said in turn.turns[:-1] if said.role == "assistant"]
-        measured = list(self._samples.get(turn, ()))
-        measured += [negatives.spliced(measured, random) for _ in range(_SPLICED) if measured]
-        wrong = [
-            *(negatives.from_another_turn(turn, o, renamed=random.random() < 0.5) for o in others),
+        faulty = [
             negatives.with_a_swapped_fact(turn, random),
             negatives.broken(true, others[0].turns[-1].content, random),
+            random.choice(unnatural or [""]),
             random.choice(earlier) if earlier and random.random() < 0.3 else "",
         ]
-        candidates = [text for text in dict.fromkeys([true, *measured, *wrong]) if text]
-        f1 = [
-            round(character_f1([text], [true]) / 100 * _F1_SCALE)
-            if text in measured and text != true
-            else _UNMEASURED
-            for text in candidates
+        wrong = [
+            *(negatives.from_another_turn(turn, o, renamed=random.random() < 0.5) for o in others),
+            *random.sample(faulty, 2 if listed else len(faulty)),
         ]
-        cells = self.model.cells(_context(turn), candidates)
-        return torch.cat([cells, torch.tensor([_UNMEASURED, *f1])[cells[:, BLOCK], None]], dim=1)
+        texts = [text for text in dict.fromkeys([true, *listed, *wrong]) if text]
+        cells = self.model.cells(_context(turn), texts)
+        shared = torch.full((len(cells), 1), _UNMEASURED)
+        for block, text in enumerate(listed, start=2):
+            own, held = cells[:, BLOCK] == block, _held_by(true, text)
+            shared[own, 0] = torch.tensor([sum(islice(held, n)) for n in cells[own, SIZE].tolist()])
+        return torch.cat([cells, shared], dim=1)
+
+
+def _held_by(reply: str, text: str) -> Iterator[bool]:
+    """For each of the text's characters, whether the reply has it so often too."""
+    left = Counter(reply)
+    for character in text:
+        left[character] -= 1
+        yield left[character] >= 0
 
 
 def _context(turn: Dialogue) -> Dialogue:

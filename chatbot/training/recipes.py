@@ -16,6 +16,7 @@ from chatbot.training.run import Run
 from knowledge import InputError
 
 _DEFAULT_CONFIGS = {
+    "duconv": "generator",
     "talks": "parser",
     "kgclue": "parser",
     "lcqmc": "simbert",
@@ -35,7 +36,7 @@ def train(
 
     If `indexed`, a generator's folder also gets an index of the replies that it was trained on.
     """
-    config = load_config(config_name or _DEFAULT_CONFIGS.get(data, "generator"))
+    config = load_config(config_name or _DEFAULT_CONFIGS.get(data, "generator-own"))
     if config.task == "pipeline":
         raise InputError("a pipeline has nothing to train: give it to `chatbot experiments`")
     records, make_task = prepare(config, data)
@@ -54,7 +55,8 @@ def train(
     unindexed = indexed and config.task == "generator" and not Index.path_in(folder).is_file()
     if unindexed and PartialState().is_main_process:
         print("Indexing its replies", flush=True)
-        entries = corpus_entries(split_dialogues(data, config.training.seed)[0])
+        train_set, dev_set = split_dialogues(data, config.training.seed)
+        entries = corpus_entries(train_set + dev_set * (data != "duconv"))
         Index(entries, SimBert.load_or_shipped(folder)).save(folder)
     if indexed:
         chats = config.task not in ("seq2seq", "selector")

@@ -21,9 +21,9 @@ lazy from knowledge.reading.workbooks import read_workbook
 
 logger = logging.getLogger(__name__)
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
-SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_JSON, *DOCUMENT_SUFFIXES)
+SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *_JSON, *DOCUMENT_SUFFIXES)
 
 _UNREAD_LOGGED = 10
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
@@ -94,7 +94,7 @@ def read_file(path: AnyPath) -> list[Reading]:
     """How a file is understood: one reading, or one for each table in it."""
     path = Path(path)
     suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         return read_workbook(path)
     if suffix in DOCUMENT_SUFFIXES:
         return read_document(path)

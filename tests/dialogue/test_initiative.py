@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from chatbot.dialogue.wording.civility import is_abusive
+from chatbot.civility import is_abusive
 from knowledge import Fact, InputError, Store
 
 

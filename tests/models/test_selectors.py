@@ -7,8 +7,8 @@ from chatbot.config import SelectorConfig, load_config
 from chatbot.metrics import ranking_figures
 from chatbot.models.selectors import Selector
 from chatbot.models.selectors.cnn import KEYWORD, SUBSEQUENCE
-from chatbot.models.selectors.matching import Match
 from chatbot.models.selectors.layers import BiLstm
+from chatbot.models.selectors.matching import Match
 from chatbot.models.selectors.mtcn import Tcn
 from chatbot.schema import Question
 from chatbot.training.selector_data import fact_articles, strangers

@@ -8,6 +8,7 @@ from chatbot.dialogue.kinds import Kind
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.state import State
 from chatbot.dialogue.wording import sentences
+from chatbot.dialogue.wording.phrasebook import takes_any_wording
 from chatbot.dialogue.wording.prompt import directed_prompt
 from chatbot.dialogue.wording.verify import Verifier
 from chatbot.dialogue.world import World
@@ -17,11 +18,14 @@ from knowledge import Fact, spoken
 _MOST_PREDICATES = 3
 _MOST_CHARACTERS = 46
 _CREDITS_CHECKED = 20
+_DIRECTED_SHARE, _PLAIN_SHARE = 0.375, 0.1
 
 
 class Brief(NamedTuple):
     prompt: Dialogue
     verifier: Verifier
+    share: float = 1.0
+    """Of the usual number of drafts. Handed its facts, the generator has far less to choose."""
 
 
 def brief_for(plan: Plan, state: State, world: World) -> Brief | None:
@@ -41,9 +45,12 @@ def brief_for(plan: Plan, state: State, world: World) -> Brief | None:
         len(facts) > _MOST_PREDICATES
         or len({fact.predicate for fact in facts}) < len(facts)
         or sum(len(fact.object) for fact in facts) > _MOST_CHARACTERS
-        or not all(_is_of_the_cinema(subject, world) for subject in subjects)
     ):
         return None
+    if not all(_is_of_the_cinema(subject, world) for subject in subjects):
+        return (
+            _plain_brief(facts, state, world) if len(subjects) == 1 and not plan.opening else None
+        )
     if plan.opening:
         state = state.focusing([(subjects[0],)])
     linked = [e for fact in facts if fact in plan.facts for e in store.entities_in(fact)[:1]]
@@ -57,7 +64,20 @@ def brief_for(plan: Plan, state: State, world: World) -> Brief | None:
         state.turns,
     )
     named = subjects[:1] if plan.opening else ()
-    return Brief(prompt, Verifier(facts, (), involved, state, world, named))
+    return Brief(prompt, Verifier(facts, (), involved, state, world, named), _DIRECTED_SHARE)
+
+
+def _plain_brief(facts: Sequence[Fact], state: State, world: World) -> Brief | None:
+    """Of any other subject the generator may say its attributes, by name, and nothing more."""
+    subject = facts[0].subject
+    name = spoken(subject)
+    is_clear = sentences.name(subject, world).strip("《》") == name
+    if not is_clear or not all(takes_any_wording(fact.predicate) for fact in facts):
+        return None
+    prompt = directed_prompt(
+        [name], [_spoken(f, world) for f in facts], [name], (), state.turns[-1:]
+    )
+    return Brief(prompt, Verifier(facts, (), [subject], state, world, plainly=True), _PLAIN_SHARE)
 
 
 def _with_lists_joined(facts: Sequence[Fact], world: World) -> list[Fact]:
@@ -70,7 +90,7 @@ def _with_lists_joined(facts: Sequence[Fact], world: World) -> list[Fact]:
 
 
 def _is_of_the_cinema(entity: str, world: World) -> bool:
-    """The verifier knows only talk of films and stars, and would let a clerk be treated as one."""
+    """The verifier's talk of films and stars would let a clerk be treated as one."""
     if world.kind(entity) is not Kind.PERSON:
         return world.kind(entity) is Kind.FILM
     credits = world.store.pointing_to(entity)[:_CREDITS_CHECKED]

@@ -19,12 +19,11 @@ _COMPARED = {
     Role.AROUND: ("在{}左右", "在{}前后"),
 }
 _ENDS = {MONEY: ("便宜", "贵"), DURATION: ("短", "长"), MASS: ("轻", "重")}
+_CREDITS = {"导演": "导演", "主演": "主演", "作者": "创作", "扮演者": "扮演"}
 _ASKING = {
     Verb.LIST: "有哪些",
     Verb.MORE: "还有哪些",
     Verb.COUNT: "有几个",
-    Verb.PICK: "里推荐一个",
-    Verb.ANOTHER: "里再推荐一个",
     Verb.SUM: "一共多少",
     Verb.DIFF: "差多少",
     Verb.ABOUT: "的情况",
@@ -59,6 +58,10 @@ def question(query: Query, world: World) -> str:
     asked = "和".join(label_and_unit(label)[0] for label in labels)
     if query.verb in (Verb.MIN, Verb.MAX) and labels:
         return f"{rows}哪个{asked}最{extreme(query.verb, query.table.columns[labels[0]])}"
+    if query.verb.is_a_wish:
+        return "再" * (query.verb is Verb.ANOTHER) + f"推荐一个{rows}"
+    if query.verb in (Verb.LIST, Verb.MORE, Verb.COUNT) and not asked:
+        return rows + _ASKING[query.verb]
     return "的".join(filter(None, [rows.removesuffix("的"), asked])) + _ASKING.get(query.verb, "")
 
 
@@ -72,6 +75,8 @@ def _value(condition: Condition, world: World) -> str:
     form, label, text = condition.term
     if form is Form.LINKED:
         return f"{spoken(text)}的{label}"
+    if form is Form.LINKING:
+        return spoken(text)
     return world.terms.called(text) or qualifier(text) + spoken(text) if form is Form.ROW else text
 
 
@@ -82,10 +87,14 @@ def _clause(group: list[Condition], table: Table, world: World) -> str:
         form = _COMPARED.get(first.role, ("是{}", "在{}"))[bool(column and is_moment(column))]
         return label_and_unit(first.label)[0] + form.format(values)
     label, negated = first.term.label, first.role is Role.IS_NOT
+    if first.term.form is Form.LINKING:
+        return f"跟{values}{'无关' if negated else '有关'}"
     if first.term.is_name:
         return ("除了{}以外" if negated else "有{}").format(values)
     if not negated and (wording := yes_or_no(label, values)):
         return wording
+    if not negated and (credit := _CREDITS.get(label)):
+        return values + credit
     is_list = label in table.columns and table.columns[label].type in (Type.LIST, Type.LINK)
     verbs = (
         ("含", "不含")

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from chatbot.civility import is_offensive
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.state import Group, State
 from chatbot.dialogue.wording import sentences
-from chatbot.dialogue.wording.civility import is_offensive
 from chatbot.dialogue.wording.phrasebook import label_and_unit
 from chatbot.dialogue.world import World
 from chatbot.retrieval.composing import Part

@@ -95,6 +95,5 @@ class Flow:
 
 
 def _ends_on_a_film(hearer: Hearer) -> bool:
-    """As 代表作是某片 and 某人导演的 do. After 导演是某人, the talk is of that person."""
-    hands_over = re.search("A.?$", hearer.clauses[-1][1])
-    return Kind.FILM in hearer.last_value_kinds() or (hearer.kind is Kind.FILM and not hands_over)
+    """As 代表作是某片 does. After 主演是某人 too, a clause with no subject is about the film."""
+    return Kind.FILM in hearer.last_value_kinds() or hearer.kind is Kind.FILM

@@ -2,7 +2,7 @@
 
 import re
 
-from chatbot.dialogue.wording.civility import is_abusive
+from chatbot.civility import is_abusive
 from chatbot.schema import Fault
 from chatbot.text import has_open_bracket, repeats_a_phrase
 

@@ -62,6 +62,8 @@ class Clause(Enum):
 INDEFINITE = re.compile(rf"^(?:(?!是|[这那][部个位]).)*?{_SOME}")
 """The clause brings in something new, as 还有一部 does."""
 NAMES_IT = re.compile(f"^{_OPENER}(?:{_DEFINITE}?{_CALLED}|N$)")
+PLAIN = re.compile("N的?A[哦呢]?"), re.compile("A[哦呢]?")
+"""The first clause about a subject that is no film or star, and any further one."""
 HEADLESS = re.compile(f"{_OPENER}{_ALSO}(?:[是VA]|M的$)")
 _WORDS_OF = {
     Kind.FILM: re.compile("部|电影|影片|片子|作品|看|精彩"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from chatbot.dialogue.wording.civility import is_offensive
+from chatbot.civility import is_offensive
 from chatbot.dialogue.wording.frames import COMMENT, WORK_OF, Frame, frames
 from chatbot.dialogue.world import World
 from chatbot.schema import BACKGROUND

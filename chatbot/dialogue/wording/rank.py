@@ -6,15 +6,13 @@ from functools import cache
 from itertools import starmap
 
 from chatbot.models.decoding import Writer
-from chatbot.models.ranker import Ranker
+from chatbot.models.ranker import COST_OF_A_CHARACTER, Ranker
 from chatbot.schema import Dialogue
 
-_COST_OF_A_CHARACTER = 0.21
-"""A character helps F1 only if it is shared more often than about half of that F1."""
 # Each is worth this many agreed characters. They were chosen on DuConv dev.
 _FLUENCY = 0.06
 _TRUENESS = 0.4
-_PREDICTED_F1 = 15.0
+_RANKERS_GAIN = 0.6
 _A_CHARACTER = 0.025
 """Fluency and the ranker each favour a short reply, which this makes up for."""
 
@@ -33,7 +31,7 @@ def agreement(samples: Sequence[str]) -> Callable[[str], float]:
     @cache
     def gain(text: str) -> float:
         shared = sum(starmap(support, Counter(text).items()))
-        return shared / len(samples) - _COST_OF_A_CHARACTER * len(text) if samples else 0.0
+        return shared / len(samples) - COST_OF_A_CHARACTER * len(text) if samples else 0.0
 
     return gain
 
@@ -54,6 +52,6 @@ def rank(
             scores[place] += _FLUENCY * log_probability + allowance * len(texts[place])
     if ranker and len(texts) > 1:
         for place, judged in enumerate(ranker.judge(context, texts)):
-            scores[place] += _TRUENESS * judged.log_odds + _PREDICTED_F1 * judged.f1
+            scores[place] += _TRUENESS * judged.log_odds + _RANKERS_GAIN * judged.gain
             scores[place] += allowance * len(texts[place])
     return scores

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from random import Random
 
+from chatbot.dialogue.kinds import Kind
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.state import State
 from chatbot.dialogue.wording import sentences
@@ -36,7 +37,8 @@ def from_the_pool(
             called = world.pronoun(subject)
         groups = [(name, list(own)) for name, own in groupby(facts, lambda fact: fact.predicate)]
         values = {name: sentences.listed(own, world) for name, own in groups}
-        parts = fact_parts(called, values, aside) if len(values) == len(groups) else ()
+        is_film = world.kind(subject) is Kind.FILM
+        parts = fact_parts(called, values, aside, is_film) if len(values) == len(groups) else ()
     return compose(parts, context_of(state), pool, random)
 
 

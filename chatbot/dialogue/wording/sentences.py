@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import reduce
 from itertools import groupby
 
+from chatbot.civility import is_offensive
 from chatbot.dialogue.kinds import Kind
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.values import said_form
-from chatbot.dialogue.wording.civility import is_offensive
 from chatbot.dialogue.wording.phrasebook import is_description, own_wording, phrasing
 from chatbot.dialogue.world import World
 from chatbot.retrieval.composing import Part
+from chatbot.retrieval.slots import any_of
 from chatbot.schema import Act
 from chatbot.text import finish
 from knowledge import Fact, spoken
@@ -37,7 +38,19 @@ def name(entity: str, world: World) -> str:
 def value(fact: Fact, world: World) -> str:
     if fact.object in world.store.subjects and fact.object != fact.subject:
         return name(fact.object, world)
-    return said_form(fact.object)
+    said = said_form(fact.object)
+    is_title = fact.predicate.startswith("代表作") and not re.search("[《、，,;；/]", said)
+    return f"《{said}》" if is_title else said
+
+
+def titled(text: str, facts: Sequence[Fact], world: World) -> str:
+    """The generator leaves titles bare, as its corpus does."""
+    said = {*(name(fact.subject, world) for fact in facts), *(value(f, world) for f in facts)}
+    titles = {title[1:-1] for title in said if re.fullmatch("《[^《》]+》", title)}
+    # A title inside another title, or inside a value such as a plot, is left as it is.
+    spans = any_of({*titles, *(said_form(fact.object) for fact in facts)})
+    pattern = re.compile(f"《[^《》]*》|{spans.pattern}")
+    return pattern.sub(lambda found: f"《{found[0]}》" if found[0] in titles else found[0], text)
 
 
 def few(facts: Iterable[Fact]) -> tuple[Fact, ...]:

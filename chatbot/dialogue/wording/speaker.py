@@ -7,16 +7,17 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from chatbot.civility import is_offensive
 from chatbot.config import Stages
 from chatbot.dialogue.plan import Plan
 from chatbot.dialogue.state import State
 from chatbot.dialogue.wording import retrieve
 from chatbot.dialogue.wording.brief import Brief, brief_for
-from chatbot.dialogue.wording.civility import is_offensive
+from chatbot.dialogue.wording.learned import learned
 from chatbot.dialogue.wording.plain import plain_wording
 from chatbot.dialogue.wording.prompt import to_rewrite
 from chatbot.dialogue.wording.rank import agreement, rank
-from chatbot.dialogue.wording.sentences import WITHHELD
+from chatbot.dialogue.wording.sentences import WITHHELD, titled
 from chatbot.dialogue.wording.splicing import bare_clauses, shortlist, tidied
 from chatbot.dialogue.world import World
 from chatbot.models.decoding import Sampling, Writer
@@ -30,8 +31,6 @@ from chatbot.schema import Candidate, Dialogue, Fault, Reply, Source
 _WORDINGS = 3
 _LONGEST_DRAFT = 34
 _LEADS = 40
-# Handed its facts, the generator has far fewer things to say.
-_DIRECTED_SHARE = 0.375
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,14 @@ def speak(
         return Reply(text, plan.act, plan.facts, "retrieved", (Candidate(text, "retrieved", 0.0),))
     # The same conversation gets the same reply, on any server.
     seed = zlib.crc32(repr((state.turns[-4:], len(state.turns), sorted(unlike))).encode())
+    if voice.corpus and (own := learned(plan, state, world, voice.corpus, voice.generator, seed)):
+        best = min(own, key=lambda candidate: candidate.text in used)
+        return Reply(best.text, "chat", (), best.source, tuple(own))
     random, preface, trusted = Random(seed), plan.preface, []
+    if plan.reaction:
+        ways = wordings(plan.reaction, retrieve.context_of(state), voice.pool, random)
+        preface = min(ways, key=lambda way: any(text.startswith(way) for text in used)) + preface
+    before = preface
     if plan.opening:
         preface += wordings(plan.opening, retrieve.context_of(state), voice.pool, random)[0]
     if voice.stages.retrieve:
@@ -91,8 +97,12 @@ def speak(
     if brief := brief_for(plan, state, world):
         drafts = _draft(brief, trusted, state, voice, sampling, seed)
 
+    def as_said(text: str) -> str:
+        # A corpus's own turns are scored against people who do not mark titles.
+        return preface + (titled(text, plan.facts, world) if drafts.context.directed else text)
+
     def fault(text: str) -> Fault | None:
-        if preface + text in used:
+        if as_said(text) in used:
             return "already said"
         return brief.verifier.check(text).fault if brief and text not in trusted else None
 
@@ -104,10 +114,10 @@ def speak(
     ranker = voice.ranker if voice.stages.rank else None
     scores = rank(texts, drafts.context, agreed, drafts.writer, ranker)
     ranked = sorted(zip(texts, scores, strict=True), key=lambda pair: -pair[1])
-    kept = [Candidate(preface + text, drafts.source_of(text), score) for text, score in ranked]
-    kept = kept or [Candidate(plain_wording(plan, used), "template", 0.0)]
+    kept = [Candidate(as_said(text), drafts.source_of(text), score) for text, score in ranked]
+    kept = kept or [Candidate(plain_wording(replace(plan, preface=before), used), "template", 0.0)]
     dropped = [
-        Candidate(preface + text, drafts.source_of(text), None, fault(text) or "outranked")
+        Candidate(as_said(text), drafts.source_of(text), None, fault(text) or "outranked")
         for text in dict.fromkeys(map(tidied, drafts.texts()))
         if text not in texts
     ]
@@ -125,10 +135,9 @@ def _draft(
     leads = retrieve.leads(prompt, state, indexes, _LEADS) if voice.stages.retrieve else []
     if not voice.stages.generate:
         return _Drafts(brief.prompt, trusted, leads, [])
-    if directed:
-        sampling = replace(sampling, candidates=int(sampling.candidates * _DIRECTED_SHARE) or 1)
-        if trusted and voice.generator.settings.rewrites:
-            prompt = to_rewrite(prompt, trusted[0])
+    sampling = replace(sampling, candidates=int(sampling.candidates * brief.share) or 1)
+    if directed and trusted and voice.generator.settings.rewrites:
+        prompt = to_rewrite(prompt, trusted[0])
     writer = Writer(voice.generator, prompt)
     drawn = writer.sample(sampling, seed, True, None if directed else _LONGEST_DRAFT)
     generated = [brief.verifier.attributed(draft.text) for draft in drawn]

@@ -12,6 +12,7 @@ _MOST_TRIED = 200
 _SHORTENED, _WHOLE, _EXTENDED = 7, 3, 5
 # An opening 是的 would agree with whatever the user said.
 _ASSENT = re.compile(r"^(?:(?:嗯+|哦|哈+|[是对好][的啊呀]?|没错|当然了?|知道|不客气)[，。！,!]+)+")
+_CREDIT = re.compile("[导主]演[是叫]")
 _ASKS = re.compile(r"[吗么]\W*$|^你.*什么")
 
 Clauses = tuple[str, ...]
@@ -25,6 +26,7 @@ def shortlist(
     With `extend`, a reply may also take its last clause from another draft.
     """
     split = [_split(draft) for draft in drafts]
+    split += [own for whole in split for own in _with_a_subject(whole)]
 
     def best(candidates: Iterable[Clauses], count: int) -> Iterator[Clauses]:
         distinct = {_sentence(parts): parts for parts in candidates if parts}
@@ -58,6 +60,13 @@ def bare_clauses(text: str) -> Clauses:
 
 def _split(draft: str) -> Clauses:
     return tuple(clauses(_ASSENT.sub("", draft)))
+
+
+def _with_a_subject(parts: Clauses) -> Iterator[Clauses]:
+    """主演是某人，是天蝎座的 needs its 他 or 她. The verifier knows which."""
+    for at in range(1, len(parts)):
+        if _CREDIT.search(parts[at - 1]) and parts[at].startswith(("是", "还是", "出生", "毕业")):
+            yield from ((*parts[:at], who + parts[at], *parts[at + 1 :]) for who in "他她")
 
 
 def _sentence(parts: Clauses) -> str:

@@ -12,6 +12,7 @@ from chatbot.dialogue.wording.fluency import surface_fault
 from chatbot.dialogue.wording.grammar import (
     INDEFINITE,
     NAMES_IT,
+    PLAIN,
     Clause,
     clause_type,
     kinds_in,
@@ -42,8 +43,13 @@ class Verifier:
         state: State,
         world: World,
         named: Sequence[str] = (),
+        plainly: bool = False,
     ) -> None:
-        """`topics` may be named, unless just `named`. With `optional` facts, also hinted at."""
+        """`topics` may be named, unless just `named`. With `optional` facts, also hinted at.
+
+        `plainly` allows only the topic's name, and then its attributes.
+        """
+        self._plainly = plainly
         self._required, self._optional, self._topics = required, optional, topics
         self._state, self._world = state, world
         self._marks = Marks(optional, required, topics, world)
@@ -95,6 +101,8 @@ class Verifier:
 
     def _hear(self, reading: Reading, hearer: Hearer) -> Hearer | None:
         sort = clause_type(reading.symbols)
+        if self._plainly and not PLAIN[bool(hearer.clauses)].fullmatch(reading.symbols):
+            return None
         facts = tuple(held.fact for held in reading.held)
         stated = (*hearer.stated, *facts)
         named = (*hearer.named, *reading.names)

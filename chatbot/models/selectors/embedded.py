@@ -59,7 +59,9 @@ class Paired(Embedded):
         if settings.word_match:
             self.matches = nn.Embedding(len(Match), settings.width, padding_idx=Match.NOWHERE)
 
-    def embed_marked(self, rows: Sequence[Tokens], marks: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+    def embed_marked(
+        self, rows: Sequence[Tokens], marks: Sequence[Tokens]
+    ) -> tuple[Tensor, Tensor]:
         vectors, real = self.embed(rows)
         if self.settings.word_match:
             vectors = vectors + self.matches(self.padded(marks, Match.NOWHERE))

@@ -21,6 +21,7 @@ from chatbot.dialogue.wording.social import Host
 from chatbot.dialogue.world import World
 from chatbot.models.parser import QUESTIONS, Parser
 from chatbot.models.scene import BLOCK, FIELDS, PADDING
+from chatbot.retrieval.composing import wordings
 from chatbot.retrieval.index import Index, shipped_pool
 from chatbot.schema import Turn
 from chatbot.training.parser.composing import wording
@@ -29,6 +30,7 @@ from chatbot.training.parser.labels import (
     Label,
     Talk,
     UnfitError,
+    about_the_offer,
     places_for,
     query_for,
 )
@@ -59,7 +61,7 @@ class Teacher:
             for message, labels, reply in talk:
                 queries: list[Query] = []
                 with suppress(UnfitError):
-                    queries = [self._query(label) for label in labels]
+                    queries = [self._query(about_the_offer(own, state.topic)) for own in labels]
                     if queries:
                         yield self._example(message, state.turns, labels, queries)
                 if reply is not None:
@@ -86,7 +88,8 @@ class Teacher:
         plan = Policy(state, self._world, Host("小影")).reply_to(queries)
         pooled = from_the_pool(plan, state, self._world, _pool(), self._random)
         text = None if plan.opening else next(pooled, None)
-        return plan.preface + (text or self._random.choice(plan.wordings))
+        ways = wordings(plan.reaction, "", _pool(), self._random) if plan.reaction else [""]
+        return ways[0] + plan.preface + (text or self._random.choice(plan.wordings))
 
     def _doubt(self, queries: Sequence[Query]) -> tuple[str, str] | None:
         """A question back, and the user's choice of the labelled reading."""

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from chatbot.dialogue.lookup import key_of
 from chatbot.dialogue.passages import Passages
-from chatbot.dialogue.query import Bound, Condition, Form, Match, Query, Role, Term, Verb
+from chatbot.dialogue.query import Bound, Condition, Form, Leaning, Match, Query, Role, Term, Verb
 from chatbot.dialogue.world import World
 from knowledge import Fact, split_values
 from knowledge.quantities import DATE, PLAIN, Found, Quantity
 from knowledge.table import Table
+
+LAST_OFFER = "@"
+"""In place of its name, or of a bound's number."""
 
 
 class Wanted(NamedTuple):
@@ -52,6 +55,18 @@ class AbsentError(UnfitError):
     """It asks for something that the knowledge lacks."""
 
 
+def about_the_offer(label: Label, topic: str | None) -> Label:
+    """With the name of what the bot has offered, which the label's writer could not know."""
+    where = []
+    for wanted in label.where:
+        if wanted.values == (LAST_OFFER,) and wanted.role < Role.BELOW:
+            if topic is None:
+                raise UnfitError
+            wanted = wanted._replace(values=(topic,))
+        where.append(wanted)
+    return label._replace(where=tuple(where))
+
+
 def query_for(label: Label, world: World) -> Query:
     if label.verb is Verb.QUOTE:
         return Query(Verb.QUOTE, passage=places_for(label, world)[0])
@@ -61,13 +76,17 @@ def query_for(label: Label, world: World) -> Query:
     table = next((t for t in tables if t.title == label.table or t.is_loose), None)
     if table is None or not all(column in table.columns for column in label.columns):
         raise AbsentError if table is None or len(label.columns) == 1 else UnfitError
-    where = [each for wanted in label.where for each in _conditions(wanted, table, world)]
+    plain = [wanted for wanted in label.where if wanted.values != (LAST_OFFER,)]
+    leanings = tuple(Leaning(*wanted[:2]) for wanted in label.where if wanted not in plain)
+    if any(leaning.label not in table.columns for leaning in leanings):
+        raise UnfitError
+    where = [each for wanted in plain for each in _conditions(wanted, table, world)]
     for at, each in enumerate(where):
         # Two conditions on one column must both hold.
         twice = sum(w.label == each.label and w.role is Role.IS for w in label.where) > 1
         if twice and each.role is Role.IS and isinstance(each, Match):
             where[at] = each._replace(role=Role.ALSO)
-    return Query(label.verb, table, label.columns, tuple(where))
+    return Query(label.verb, table, label.columns, tuple(where), leanings=leanings)
 
 
 def places_for(label: Label, world: World) -> list[int]:

@@ -4,7 +4,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import batched, chain
 from math import ceil
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from chatbot.config import ParserData
 from chatbot.corpora import cmrc, kdconv, kgclue, selection
-from chatbot.corpora.download import corpus_folder
+from chatbot.corpora.download import corpus_folder, desk_cases
 from chatbot.dialogue.query import Verb
 from chatbot.dialogue.world import World
 from chatbot.paths import in_home
@@ -27,7 +27,6 @@ from knowledge import STARTER_GRAPH, Fact, InputError, Store, read_facts
 _HELD_OUT = 16
 """One organisation in this many."""
 _COMPOSED = 8
-_DESK_CORPORA = ("crosswoz-train", "risawoz-*")
 
 Lesson = Callable[[Random], tuple[World, list[Talk]]]
 _Reader = Callable[[Random], corpora.Lesson]
@@ -58,12 +57,14 @@ def lessons(settings: ParserData) -> Lessons:
     if len(read) < 2:
         raise InputError(f"{folder} needs two .txt files of labelled talks or more")
     dev = list(filter(is_held_out, read)) or list(read)[:1]
-    taught = [own for path, own in read.items() if path not in dev]
+    taught = [own for path, own in read.items() if path not in dev and not own.is_starter]
+    fans = [own for path, own in read.items() if path not in dev and own.is_starter]
     cells = (written.cells_of(*table) for own in taught for table in own.tables.items())
     names = list(dict.fromkeys(cell.name for cell in chain(*cells) if len(cell.name) > 1))
     once: list[Lesson] = [partial(_varied, own, asides, names) for own in taught]
     once += [partial(_made_up, asides, names)] * (2 * len(taught) // 3)
-    once += [partial(_starter, asides, names)] * (len(taught) // 4)
+    once += [partial(_starter, asides, names)] * (len(taught) // 10)
+    once += [partial(_fans, own, asides) for own in fans] * settings.fan_draws
     found = list(_corpora()) if settings.corpus_draws else []
     draws = ceil(settings.corpus_draws)
     share = settings.corpus_draws / max(draws, 1)
@@ -86,7 +87,18 @@ def _world(facts: Sequence[Fact]) -> World:
 
 
 def _as_written(own: Organisation, _: Random) -> tuple[World, list[Talk]]:
-    return _world(list(written.facts_of(own))), own.talks
+    return _starter_world() if own.is_starter else _world(list(written.facts_of(own))), own.talks
+
+
+@cache
+def _starter_world() -> World:
+    return _world(read_facts(STARTER_GRAPH))
+
+
+def _fans(
+    own: Organisation, asides: Sequence[Exchange], random: Random
+) -> tuple[World, list[Talk]]:
+    return _starter_world(), _joined(list(own.talks), asides, random)
 
 
 def _varied(
@@ -166,7 +178,7 @@ def _made_up(
 def _starter(
     asides: Sequence[Exchange], names: Sequence[str], random: Random
 ) -> tuple[World, list[Talk]]:
-    world = _world(read_facts(STARTER_GRAPH))
+    world = _starter_world()
     lacking = unanswered_by(world.store.predicates)
     talks = [Composer(world, random, names, lacking).talk() for _ in range(40)]
     return world, _joined(talks, asides, random)
@@ -179,9 +191,9 @@ def _corpus(read: _Reader, share: float, random: Random) -> tuple[World, list[Ta
 
 def _corpora() -> Iterator[tuple[str, _Reader]]:
     """Those under CHATBOT_DATA. None is downloaded."""
-    if not (root := os.environ.get("CHATBOT_DATA")):
+    if not os.environ.get("CHATBOT_DATA"):
         return
-    for folder in (f for name in _DESK_CORPORA for f in sorted(Path(root).expanduser().glob(name))):
+    for folder in desk_cases():
         for share in (slice(start, None, 3) for start in range(3)):
             yield (folder.name, partial(corpora.desk_case, folder, share))
     with suppress(InputError):

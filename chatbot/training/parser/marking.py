@@ -39,12 +39,19 @@ class Marking:
         self._rows = set(select(query.where, query.table, world.store))
         for label in query.columns:
             self.roles[self._column(label)] = Role.IS
+        for label, role in query.leanings:
+            self.roles[self._column(label)] = role
         if query.table in self._places:
             self.roles[self._places[query.table]] = Role.IS
         if not self._by_whole_rows():
             self._bounds([each for each in query.where if isinstance(each, Bound)])
             for match in (each for each in query.where if isinstance(each, Match)):
                 self._count(match, self._match(match))
+        if query.verb is Verb.ANOTHER:
+            # The chat carries an earlier wish on by itself.
+            for at in (*self._terms.values(), *self._numbers):
+                if any(self._clues(at)[1:3]) and not self._clues(at).closeness:
+                    self.roles[at] = EITHER_WAY
         if (
             query.verb is Verb.GET
             and "还是" not in message

@@ -3,13 +3,14 @@
 import csv
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from chatbot.dialogue.query import Role, Verb
-from chatbot.training.parser.labels import Exchange, Label, Talk, Wanted
-from knowledge import Fact, InputError
+from chatbot.training.parser.labels import LAST_OFFER, Exchange, Label, Talk, Wanted
+from knowledge import STARTER_GRAPH, Fact, InputError, Store, read_facts
 from knowledge.fact import Answer, Cell
 from knowledge.files import read_text
 from knowledge.reading import columns
@@ -18,6 +19,7 @@ from knowledge.reading.prose.markdown import markdown_document
 from knowledge.reading.prose.readings import readings_of
 
 FOLDER = Path(__file__).with_name("talks")
+_STARTER = "starter graph"
 _CONDITION = re.compile(r"(.+?)(!=|!~|<=|>=|=|~|<|>)(.+)")
 _ROLES = {"=": Role.IS, "~": Role.IS, "!=": Role.IS_NOT, "!~": Role.IS_NOT}
 _ROLES |= {"<": Role.BELOW, "<=": Role.AT_MOST, ">": Role.ABOVE, ">=": Role.AT_LEAST}
@@ -32,6 +34,10 @@ class Organisation(NamedTuple):
     """The lines of each document, and of each table of questions."""
     talks: list[Talk]
 
+    @property
+    def is_starter(self) -> bool:
+        return _STARTER in self.tables
+
 
 def read_organisation(path: Path) -> Organisation:
     own, talks = Organisation({}, {}, []), []
@@ -39,6 +45,8 @@ def read_organisation(path: Path) -> Organisation:
         title, *lines = [line.strip() for line in block.splitlines() if line.strip()]
         if title == "talk":
             talks.append(lines)
+        elif title == _STARTER:
+            own.tables[title] = _starter_grid()
         elif title.endswith(".csv") and not "".join(lines[:1]).startswith("问题,"):
             grid = own.tables[title.removesuffix(".csv")] = list(csv.reader(lines))
             if len(grid) < 2 or len(set(map(len, grid))) > 1:
@@ -62,6 +70,17 @@ def read_organisation(path: Path) -> Organisation:
     return own
 
 
+@cache
+def _starter_grid() -> Grid:
+    [table] = Store(read_facts(STARTER_GRAPH)).tables
+    labels = list(table.columns)[1:]
+    rows = (
+        [row.subject, *("、".join(fact.object for fact in row.cell(label)) for label in labels)]
+        for row in table.rows
+    )
+    return [list(table.columns), *rows]
+
+
 def _label(text: str, tables: dict[str, Grid]) -> Label:
     head, _, tail = text.partition("|")
     name, _, rest = head.strip().partition(" ")
@@ -76,7 +95,7 @@ def _label(text: str, tables: dict[str, Grid]) -> Label:
         if {*asked, *(wanted.label for wanted in where)} <= set(header) and all(
             any(value in row[header.index(wanted.label)] for row in rows)
             for wanted in where
-            if wanted.role < Role.BELOW
+            if wanted.role < Role.BELOW and wanted.values != (LAST_OFFER,)
             for value in wanted.values
         ):
             return Label(verb, title, asked, where)

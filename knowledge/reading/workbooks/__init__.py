@@ -9,7 +9,7 @@ from knowledge import files
 from knowledge.errors import InputError
 from knowledge.reading.delimited import delimited_rows
 from knowledge.reading.layouts import read_tables
-from knowledge.reading.rows import Reading
+from knowledge.reading.rows import Reading, Row
 from knowledge.reading.tables import NoTableError
 from knowledge.reading.workbooks.ods import ods_sheets
 from knowledge.reading.workbooks.package import Package
@@ -41,6 +41,11 @@ def read_workbook(path: Path) -> list[Reading]:
             "; ".join(map(str, causes[:3])), " ".join(cause.chinese for cause in causes[:3])
         )
     return readings
+
+
+def workbook_rows(path: Path) -> list[Row]:
+    """The visible rows of every sheet, however they are laid out."""
+    return [row for sheet in _sheets(files.read_bytes(path), path) for row in sheet.visible_rows()]
 
 
 def _sheets(data: bytes, path: Path) -> list[Sheet]:
