@@ -148,8 +148,8 @@ class SelectorData(Settings):
     """How many wrong candidates stand against the right one in a step."""
     cmrc: bool = True
     """With dbqa, learn from CMRC's sentences too, if they are at hand."""
-    kgclue: NonNegativeInt = _unrecorded(0)
-    """And from this many of KgCLUE's questions, with facts as sentences."""
+    written: bool = _unrecorded(False)
+    """And from model-written questions about the other sentences of its articles."""
     repeats: PositiveInt = 1
     """How many times an epoch has each question of `--data`, against once for CMRC's."""
     strangers: bool = False

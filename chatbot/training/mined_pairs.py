@@ -1,4 +1,4 @@
-"""Similar pairs mined from dialogue: two wordings that play the same part."""
+"""Similar pairs, mined from dialogues and questions: two wordings that play the same part."""
 
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -8,6 +8,7 @@ from chatbot.corpora.pairs import Pair
 from chatbot.retrieval.slots import fill, slots_in, to_pattern
 from chatbot.schema import Dialogue
 from chatbot.training.faithful import same_claims
+from knowledge import Fact, spoken
 
 _COMPARED = 40
 _LEAST, _MOST = (0.7, 0.93)
@@ -37,3 +38,18 @@ def mine_pairs(dialogues: Iterable[Dialogue], random: Random) -> Iterator[Pair]:
                     if same_claims(first, second, values.values()):
                         yield Pair(first, second, True)
                         break
+
+
+def question_pairs(asked: Iterable[tuple[str, Fact]], random: Random) -> Iterator[Pair]:
+    """Two people's questions for one attribute, the second turned to the first's subject."""
+    groups: dict[str, list[tuple[str, str]]] = {}
+    for text, fact in asked:
+        if (subject := spoken(fact.subject)) in text and len(text) in _LENGTHS:
+            groups.setdefault(fact.predicate, []).append((text, subject))
+    for group in groups.values():
+        for text, subject in group[:_COMPARED]:
+            other, theirs = random.choice(group)
+            second = other.replace(theirs, subject)
+            # A noun that only one has, as 电影 or 这本书, may not suit the other's subject.
+            if second != text and same_claims(text, second, [subject]):
+                yield Pair(text, second, True)

@@ -14,7 +14,7 @@ from chatbot.config import (
     SelectorConfig,
     SimBertConfig,
 )
-from chatbot.corpora import duconv, kdconv, own, pairs
+from chatbot.corpora import duconv, kdconv, kgclue, own, pairs
 from chatbot.corpora.download import corpus_folder, is_at_hand
 from chatbot.models.generator import Generator
 from chatbot.paths import SHIPPED_MODELS, in_home
@@ -22,7 +22,7 @@ from chatbot.schema import Dialogue
 from chatbot.training.desk_examples import desk_examples
 from chatbot.training.directed import directed_examples, kdconv_examples
 from chatbot.training.generator_task import GeneratorData, GeneratorTask
-from chatbot.training.mined_pairs import mine_pairs
+from chatbot.training.mined_pairs import mine_pairs, question_pairs
 from chatbot.training.parser.lessons import lessons
 from chatbot.training.parser.task import ParserTask
 from chatbot.training.pool_examples import pool_examples
@@ -115,12 +115,14 @@ def _prepare_simbert(config: SimBertConfig, data: str) -> Prepared:
     lcqmc, dev_set = (pairs.read_pairs(pairs.split_path(data, s)) for s in ("train", "dev"))
     oppo = pairs.read_pairs(pairs.split_path("oppo", "train")) if is_at_hand("oppo") else []
     dialogues = own.read_dialogues(duconv.split_path("train")) if is_at_hand("duconv") else []
+    asked = kgclue.read_questions("train") if is_at_hand("kgclue") else []
 
     def make_task() -> Task:
         mined = list(mine_pairs(dialogues, Random(config.training.seed)))
+        mined += question_pairs(asked, Random(config.training.seed))
         return SimBertTask(config, lcqmc + oppo, mined, dev_set)
 
-    return (lcqmc, oppo, dev_set, dialogues), make_task
+    return (lcqmc, oppo, dev_set, dialogues, asked), make_task
 
 
 def _prepare_ranker(config: RankerConfig, data: str) -> Prepared:

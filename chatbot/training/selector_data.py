@@ -1,19 +1,18 @@
 """What a selector learns from, where DBQA alone has too little."""
 
+import zlib
 from collections.abc import Iterator, Sequence
-from random import Random
+from pathlib import Path
 
 from chatbot.config import SelectorData
-from chatbot.corpora import cmrc, kgclue, selection
+from chatbot.corpora import cmrc, selection
 from chatbot.corpora.download import is_at_hand
 from chatbot.schema import Question
-from knowledge import Fact, spoken
 from knowledge.documents.search import Bm25
 from knowledge.text import search_terms
 
 _CMRC_PER_STRANGER = 3
-_OTHER_FACTS = 5
-_LINES = ("{p}：{o}", "{p}：{o}", "{p}为{o}。", "{s}的{p}是{o}。", "其{p}是{o}。")
+_WRITTEN = Path(__file__).with_name("dbqa_questions.tsv")
 
 
 def selector_sets(data: str, settings: SelectorData) -> tuple[list[Question], list[Question]]:
@@ -25,23 +24,21 @@ def selector_sets(data: str, settings: SelectorData) -> tuple[list[Question], li
         extra = [
             q for split in ("dev", "trial") for q in cmrc.read_questions(cmrc.split_path(split))
         ]
-    if data == "dbqa" and settings.kgclue and is_at_hand("kgclue"):
-        extra += fact_articles(kgclue.read_questions("train")[: settings.kgclue], Random(0))
+    if data == "dbqa" and settings.written:
+        extra += written_questions(own)
     if settings.strangers:
         own, extra = own + strangers(own), extra + strangers(extra)[::_CMRC_PER_STRANGER]
     return own * settings.repeats + extra, dev_set
 
 
-def fact_articles(asked: Sequence[tuple[str, Fact]], random: Random) -> Iterator[Question]:
-    """Each question's fact as a line of an article, among other facts told of the same subject."""
-    for text, fact in asked:
-        others = (other for _, other in random.choices(asked, k=_OTHER_FACTS))
-        facts = [fact, *(other for other in others if other.predicate != fact.predicate)]
-        lines = tuple(
-            random.choice(_LINES).format(s=spoken(fact.subject), p=predicate, o=value)
-            for _, predicate, value in facts
-        )
-        yield Question(text, lines, tuple(own is fact for own in facts))
+def written_questions(asked: Sequence[Question]) -> Iterator[Question]:
+    """A model-written question for each sentence of these articles that has one."""
+    lines = _WRITTEN.read_text(encoding="utf-8").splitlines()
+    written = dict(line.split("\t") for line in lines if not line.startswith("#"))
+    for article in dict.fromkeys(question.candidates for question in asked):
+        for sentence in article:
+            if text := written.get(f"{zlib.crc32(sentence.encode()):08x}"):
+                yield Question(text, article, tuple(own == sentence for own in article))
 
 
 def strangers(questions: Sequence[Question]) -> list[Question]:

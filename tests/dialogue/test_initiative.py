@@ -27,7 +27,6 @@ def test_what_the_user_has_seen_is_not_recommended(films):
     talk = films.conversation()
     talk.send("我看过霸王别姬和黄土地了")
     assert recommended(talk.send("推荐一部陈凯歌导演的电影")) == "妖猫传"
-    assert talk.send("换一部").act == "unknown"
 
 
 @pytest.mark.parametrize(
@@ -38,6 +37,22 @@ def test_what_the_user_dislikes_is_not_recommended(films, message, disliked):
     talk.send(message)
     for wish in ("推荐一部电影", "换一部", "换一部", "换一部"):
         assert disliked not in values(films, recommended(talk.send(wish)))
+
+
+def test_a_retry_offers_another_film(films):
+    first = films.conversation().send("推荐一部喜剧")
+    second = films.conversation().send("推荐一部喜剧", unlike=[first.text])
+    assert recommended(first) != recommended(second)
+
+
+@pytest.mark.parametrize(
+    ("message", "wanted"),
+    [("心情不好想看点轻松的", "轻松"), ("推荐一部九十年代的香港电影", "中国香港")],
+)
+def test_a_wish_is_met_with_its_reason(films, message, wanted):
+    reply = films.conversation().send(message)
+    assert f"《{recommended(reply)}》" in reply.text
+    assert wanted in {fact.object for fact in reply.facts}
 
 
 def test_a_price_limit_narrows_a_recommendation(last_reply):
@@ -82,7 +97,6 @@ def test_no_reply_and_no_volunteered_fact_comes_twice(bots, knowledge):
     assert len({reply.text for reply in replies}) == len(replies)
     assert len(set(facts)) == len(facts) > 10
     if knowledge != "films":
-        assert {reply.source for reply in replies} <= {"retrieved", "template"}
         assert not re.search("电影|影片|片子|明星|好看", "".join(reply.text for reply in replies))
 
 

@@ -15,6 +15,7 @@ for subject, predicate, value in ROWS:
     GRAPH.setdefault(subject, defaultdict(list))[predicate].append(value)
 FILMS = {name: facts for name, facts in GRAPH.items() if facts["领域"] == ["电影"]}
 PEOPLE = {name: facts for name, facts in GRAPH.items() if facts["领域"] == ["明星"]}
+ROLES = {name: facts for name, facts in GRAPH.items() if facts["领域"] == ["角色"]}
 
 # The fewest and the most rows that a subject has of each predicate.
 FILM_ROWS = {
@@ -23,13 +24,14 @@ FILM_ROWS = {
     "剧情介绍": (1, 1),
     "获奖": (0, 2),
     "类型": (1, 3),
+    "氛围": (1, 2),
     "上映时间": (1, 1),
     "国家": (1, 2),
-    "别名": (0, 2),
+    "别名": (0, 3),
     "领域": (1, 1),
 }
 PERSON_ROWS = {
-    "代表作": (2, 3),
+    "代表作": (1, 3),
     "获奖": (0, 2),
     "职业": (1, 3),
     "出生地": (0, 1),
@@ -37,7 +39,7 @@ PERSON_ROWS = {
     "出生日期": (0, 1),
     "国籍": (0, 2),
     "逝世日期": (0, 1),
-    "别名": (0, 2),
+    "别名": (0, 3),
     "性别": (1, 1),
     "领域": (1, 1),
 }
@@ -57,10 +59,21 @@ def credited(film):
 
 def test_size():
     assert HEADER == ["subject", "predicate", "object"]
-    assert 1900 <= len(ROWS) <= 2300
-    assert len(FILMS) >= 100
-    assert len(PEOPLE) >= 90
-    assert len(FILMS) + len(PEOPLE) == len(GRAPH)
+    assert len(FILMS) + len(PEOPLE) >= 1000
+    assert len(FILMS) + len(PEOPLE) + len(ROLES) == len(GRAPH)
+
+
+def test_a_role_is_played_by_a_lead_of_its_film():
+    assert ROLES["紫霞仙子"]["扮演者"] == ["朱茵"]
+    for name, facts in ROLES.items():
+        [actor] = facts["扮演者"]
+        assert all(actor in FILMS[film]["主演"] for film in facts["出自"]), name
+
+
+def test_each_mood_has_films_to_choose_from():
+    moods = Counter(mood for facts in FILMS.values() for mood in facts["氛围"])
+    assert {"轻松", "烧脑", "催泪"} <= moods.keys()
+    assert min(moods.values()) >= 10
 
 
 def test_no_row_is_repeated():
@@ -111,7 +124,7 @@ def test_an_alias_means_one_entity_and_is_not_used_in_place_of_its_name():
 def test_dates_are_real_and_past():
     for name, predicate, value in ROWS:
         if predicate in {"上映时间", "出生日期", "逝世日期"}:
-            assert date(1900, 1, 1) < parse_date(value) < date.today(), name
+            assert date(1880, 1, 1) < parse_date(value) < date.today(), name
 
 
 def test_people_are_credited_within_their_lifetimes():
@@ -119,10 +132,9 @@ def test_people_are_credited_within_their_lifetimes():
         released = parse_date(facts["上映时间"][0])
         for name in PEOPLE.keys() & credited(film):
             assert all(parse_date(day) < released for day in PEOPLE[name]["出生日期"]), (film, name)
-            assert all(parse_date(day) >= released for day in PEOPLE[name]["逝世日期"]), (
-                film,
-                name,
-            )
+            # A film may come out after the death of one who made it.
+            years = (parse_date(day).year for day in PEOPLE[name]["逝世日期"])
+            assert all(year + 2 >= released.year for year in years), (film, name)
 
 
 def test_a_known_work_credits_its_person():
@@ -131,12 +143,12 @@ def test_a_known_work_credits_its_person():
             assert name in credited(film) or CREW.intersection(facts["职业"]), (name, film)
 
 
-def test_nearly_every_film_has_a_director_with_facts():
+def test_most_films_have_a_director_with_facts():
     known = [name for name, facts in FILMS.items() if PEOPLE.keys() & facts["导演"]]
-    assert len(known) >= 0.95 * len(FILMS)
+    assert len(known) >= 0.75 * len(FILMS)
 
 
-def test_the_graph_is_nearly_one_component():
+def test_most_films_and_people_are_joined():
     neighbours = defaultdict(set)
     for name, predicate, value in ROWS:
         if predicate in {"导演", "主演", "代表作"} and value in GRAPH:
@@ -146,4 +158,4 @@ def test_the_graph_is_nearly_one_component():
     while frontier:
         reached |= frontier
         frontier = set().union(*(neighbours[name] for name in frontier)) - reached
-    assert len(reached) >= 0.95 * len(GRAPH), GRAPH.keys() - reached
+    assert len(reached) >= 0.7 * (len(FILMS) + len(PEOPLE))

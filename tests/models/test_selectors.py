@@ -1,3 +1,4 @@
+import zlib
 from random import Random
 
 import pytest
@@ -11,9 +12,9 @@ from chatbot.models.selectors.layers import BiLstm
 from chatbot.models.selectors.matching import Match
 from chatbot.models.selectors.mtcn import Tcn
 from chatbot.schema import Question
-from chatbot.training.selector_data import fact_articles, strangers
+from chatbot.training import selector_data
+from chatbot.training.selector_data import strangers
 from chatbot.training.selector_task import SelectorTask
-from knowledge import Fact
 
 BERT = {"layers": 2, "width": 16, "heads": 2, "feedforward": 32, "hidden": 16, "word_match": True}
 SHAPES = {
@@ -126,11 +127,13 @@ def test_a_stranger_is_a_wrong_sentence_from_another_article():
     assert found == [(("红酒卖多少",), (False,)), (("绿茶卖多少",), (False,))]
 
 
-def test_a_fact_is_the_right_line_among_others_of_other_predicates():
-    asked = [(f"{thing}的{thing}价是多少", Fact(thing, f"{thing}价", "九元")) for thing in THINGS]
-    for thing, question in zip(THINGS, fact_articles(asked, Random(0)), strict=True):
-        assert question.labels == tuple(f"{thing}价" in line for line in question.candidates)
-        assert sum(question.labels) == 1 < len(question.labels)
+def test_a_written_question_finds_its_sentence_by_a_checksum(tmp_path, monkeypatch):
+    path = tmp_path / "questions.tsv"
+    key = zlib.crc32(QUESTIONS[0].candidates[1].encode())
+    path.write_text(f"# A note\n{key:08x}\t红酒啥价\n", encoding="utf-8")
+    monkeypatch.setattr(selector_data, "_WRITTEN", path)
+    [question] = selector_data.written_questions(QUESTIONS)
+    assert (question.text, question.labels) == ("红酒啥价", QUESTIONS[1].labels)
 
 
 def test_ranking_figures_count_ties_against_us():

@@ -36,6 +36,8 @@ class InOrder(GeneratorTask):
         talks = [replace(DIALOGUE, turns=(Turn("assistant", f"片长{n}分钟。"),)) for n in range(8)]
         super().__init__(CONFIG, GeneratorData(talks, talks[:2]))
         self.size = size
+        # As an ablation does, this leaves weights that get no gradient.
+        self.model.unused = torch.nn.Linear(1, 1)
 
     def batches(self, random):
         return super().batches(random)[0].split(self.size)

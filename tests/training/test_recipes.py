@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from dataclasses import replace
 from random import Random
 
@@ -116,6 +117,36 @@ def test_a_generator_gets_an_index_and_can_be_trained_further(config, tmp_path):
     before, after = (Generator.load(folder) for folder in (first, second))
     assert after.vocabulary.serialized == before.vocabulary.serialized
     assert after.description["origin"]["dev"]["loss"] < before.description["origin"]["dev"]["loss"]
+
+
+def test_own_dialogues_go_on_from_the_shipped_weights_and_are_heard(config, tmp_path):
+    talks = {"你好": "汪，欢迎光临小店！", "讲个笑话": "小狗不会讲笑话。", "几点关门": "晚上9点。"}
+    path = tmp_path / "mine.txt"
+    path.write_text("\n\n".join(map("\n".join, talks.items())), encoding="utf-8")
+    recipes.train(str(path), None, 0.03, tmp_path / "out")
+    bot = Chatbot.load(model=tmp_path / "out")
+    assert bot.voice.generator.description["origin"]["config"]["training"]["continues"] == "shipped"
+    assert {asked: bot.conversation().send(asked).text for asked in talks} == talks
+    assert bot.conversation().send("你好呀").text == talks["你好"]
+    assert "9点" not in bot.conversation().send("几点开门").text
+    assert "陈凯歌" in bot.conversation().send("霸王别姬是谁导演的").text
+
+
+def test_simbert_trains_on_lcqmc_alone(config, tmp_path, capsys):
+    for corpus in ("oppo", "duconv"):
+        shutil.rmtree(tmp_path / corpus)
+    assert recipes.train("lcqmc", config("s", "simbert"), None, tmp_path / "out")
+    assert "holds no oppo/" in capsys.readouterr().out
+
+
+def test_the_ranker_learns_which_characters_the_true_reply_has(config, tmp_path):
+    settings = config("r", "ranker", ", per_token = true", "directed = 0", "epochs = 40")
+    recipes.train("duconv", settings, None, tmp_path / "out")
+    [dialogue, *_] = preparing.split_dialogues("duconv", 0)[0]
+    context = replace(dialogue, turns=dialogue.turns[:2])
+    texts = ["这部电影的导演是高远。", "你可以去看看。"]
+    near, far = Ranker.load(tmp_path / "out").judge(context, texts)
+    assert near.gain > far.gain + 3
 
 
 def test_augmenting_varies_an_epoch_without_lengthening_it(config):

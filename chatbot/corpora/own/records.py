@@ -61,7 +61,7 @@ def _is_a_turn(value: object) -> bool:
 
 
 def _dialogue(record: Any, place: str) -> Dialogue:
-    said, triples = record, []
+    said, triples = record, list[Any]()
     if isinstance(record, dict):
         said = next((record[key] for key in _LISTS if key in record), None)
         triples = record.get("knowledge") or []
