@@ -41,7 +41,7 @@ def main(
             turn = say(page, message)
             seconds = time.perf_counter() - started
             print(f"> {message}\n{turn.locator('.reply').inner_text()}  ({seconds:.2f} s)")
-            for fact in turn.locator(".facts li").all_inner_texts():
+            for fact in turn.locator(".facts li").all_text_contents():
                 print(f"    {fact}")
         if screenshot:
             page.screenshot(path=screenshot)

@@ -21,7 +21,7 @@ def augment(
     from tqdm import tqdm
 
     from chatbot.corpora import duconv
-    from chatbot.models.checkpoint import write_whole
+    from chatbot.paths import write_whole
     from chatbot.models.simbert import SimBert
     from chatbot.training import augmentation
 

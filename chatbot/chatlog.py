@@ -11,7 +11,7 @@ from chatbot.criteria import CRITERIA, SCORES
 from chatbot.database import Database
 from chatbot.paths import home
 from chatbot.schema import Reply
-from chatbot.spreadsheet import write_csv
+from knowledge.spreadsheet import write_csv
 from knowledge import Fact, InputError
 
 ExportFormat = Literal["csv", "jsonl"]
@@ -65,6 +65,15 @@ MIGRATIONS = (
         SELECT id, upload FROM conversations WHERE upload IS NOT NULL""",
         "ALTER TABLE conversations DROP COLUMN upload",
     ),
+    (
+        "ALTER TABLE conversations ADD COLUMN opened INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE turns ADD COLUMN choices TEXT NOT NULL DEFAULT '[]'",
+        "CREATE INDEX turns_by_time ON turns (time, act, withdrawn, conversation)",
+        """CREATE INDEX turns_unanswered ON turns (message, withdrawn, conversation, act)
+        WHERE act = 'unknown'""",
+        "CREATE INDEX ratings_by_time ON ratings (time)",
+        "CREATE INDEX turns_by_replaced ON turns (replaces) WHERE replaces IS NOT NULL",
+    ),
 )
 
 _TURN_COLUMNS = (
@@ -72,6 +81,7 @@ _TURN_COLUMNS = (
     *("goal", "seconds", "withdrawn", "replaces", "model", "knowledge"),
 )
 EXPORT_COLUMNS = (*_TURN_COLUMNS, *CRITERIA)
+_NEXT_OPENED = "(SELECT coalesce(max(opened), 0) + 1 FROM conversations WHERE visitor = :visitor)"
 _JSON_COLUMNS = ("facts", "model", "knowledge")
 
 
@@ -104,49 +114,79 @@ def default_path() -> Path:
 
 class ChatLog:
     def __init__(self, path: Path) -> None:
-        self._database = Database(path, MIGRATIONS)
+        self.database = Database(path, MIGRATIONS)
 
     def start(self, visitor: str, uploads: Sequence[str] = ()) -> Thread:
         """Begin a conversation, which becomes the visitor's current one."""
-        with self._database.writing() as sql:
+        with self.database.writing() as sql:
             return _start(sql, visitor, uploads)
 
     def current(self, visitor: str) -> Thread:
-        """The visitor's latest conversation, begun now if there is none."""
-        with self._database.reading() as sql:
+        """The conversation that the visitor opened last, begun now if there is none."""
+        with self.database.reading() as sql:
             if thread := _current(sql, visitor):
                 return thread
-        with self._database.writing() as sql:  # Another tab may have begun one meanwhile.
+        with self.database.writing() as sql:  # Another tab may have begun one meanwhile.
             return _current(sql, visitor) or _start(sql, visitor, ())
 
+    def conversations(self, visitor: str, most: int) -> list[sqlite3.Row]:
+        """Those with a turn, the latest first: `id`, `time`, `turns` and the `first` thing said."""
+        with self.database.reading() as sql:
+            return sql.execute(
+                """SELECT conversation AS id, min(turns.id), time, count(*) AS turns,
+                    coalesce(message, reply) AS first
+                FROM turns WHERE withdrawn IS NULL AND conversation IN (
+                    SELECT id FROM conversations AS own WHERE visitor = ? AND EXISTS (
+                        SELECT 1 FROM turns WHERE conversation = own.id AND withdrawn IS NULL
+                    ) ORDER BY id DESC LIMIT ?
+                ) GROUP BY conversation ORDER BY conversation DESC""",
+                (visitor, most),
+            ).fetchall()
+
+    def thread(self, visitor: str, conversation: int) -> Thread | None:
+        """None unless it is this visitor's."""
+        with self.database.reading() as sql:
+            return _thread(sql, visitor, f"AND id = {conversation:d}")
+
+    def reopen(self, thread: Thread) -> None:
+        with self.database.writing() as sql:
+            sql.execute(
+                f"UPDATE conversations SET opened = {_NEXT_OPENED} WHERE id = :id",
+                {"visitor": thread.visitor, "id": thread.id},
+            )
+
+    def uploads(self, visitor: str) -> tuple[str, ...]:
+        """The files that the visitor has now. The newest conversation is about them all."""
+        with self.database.reading() as sql:
+            return _held(sql, visitor)
+
     def uses(self, upload: str) -> bool:
-        """Whether some visitor's current conversation is about this file."""
-        with self._database.reading() as sql:
+        """Whether some visitor still has this file."""
+        with self.database.reading() as sql:
             row = sql.execute(
                 """SELECT visitor FROM uploads JOIN conversations ON conversations.id = conversation
                 WHERE key = ?""",
                 (upload,),
             ).fetchone()
-            thread = _current(sql, row["visitor"]) if row else None
-        return thread is not None and upload in thread.uploads
+            return row is not None and upload in _held(sql, row["visitor"])
 
-    def start_without(self, thread: Thread, upload: str) -> None:
+    def start_without(self, visitor: str, upload: str) -> None:
         """Begin a conversation about the other files, and erase all that could quote this one."""
         about = "(SELECT conversation FROM uploads WHERE key = ?)"
-        with self._database.writing() as sql:
-            _start(sql, thread.visitor, [key for key in thread.uploads if key != upload])
+        with self.database.writing() as sql:
+            _start(sql, visitor, [key for key in _held(sql, visitor) if key != upload])
             erased = sum(
                 sql.execute(f"UPDATE {change} IN {about}", (upload,)).rowcount
                 for change in (
-                    "turns SET reply = '', facts = '[]', goal = NULL WHERE conversation",
+                    "turns SET reply = '', facts = '[]', choices = '[]', goal = NULL WHERE conversation",
                     "conversations SET goal = NULL WHERE goal IS NOT NULL AND id",
                 )
             )
         if erased:
-            self._database.scrub()
+            self.database.scrub()
 
     def set_goal(self, thread: Thread, goal: str | None) -> None:
-        with self._database.writing() as sql:
+        with self.database.writing() as sql:
             sql.execute("UPDATE conversations SET goal = ? WHERE id = ?", (goal, thread.id))
 
     def record(
@@ -168,13 +208,14 @@ class ChatLog:
             "act": reply.act,
             "source": reply.source,
             "facts": _json(reply.facts),
+            "choices": _json(reply.choices),
             "goal": thread.goal,
             "seconds": round(seconds, 3),
             "model": _json(model),
             "knowledge": _json(knowledge),
             "replaces": replaces.id if replaces else None,
         }
-        with self._database.writing() as sql:
+        with self.database.writing() as sql:
             sql.execute("UPDATE turns SET withdrawn = 'retry' WHERE id = :replaces", values)
             (id_,) = sql.execute(
                 f"INSERT INTO turns ({', '.join(values)}) VALUES (:{', :'.join(values)}) "
@@ -184,15 +225,17 @@ class ChatLog:
         return Exchange(id_, message, reply, thread.goal)
 
     def undo(self, exchange: Exchange) -> None:
-        with self._database.writing() as sql:
+        with self.database.writing() as sql:
             sql.execute("UPDATE turns SET withdrawn = 'undo' WHERE id = ?", (exchange.id,))
 
-    def delete(self, conversation: int) -> int:
+    def delete(self, conversation: int, scrub: bool = True) -> int:
         """Erase what was said and rated, and return the number of turns.
+
+        It is overwritten where it stands. To `scrub` also rewrites the file, which takes longer.
 
         The empty conversation stays, or its visitor would find an older one taken up again.
         """
-        with self._database.writing() as sql:
+        with self.database.writing() as sql:
             found = sql.execute(
                 "UPDATE conversations SET goal = NULL WHERE id = ?", (conversation,)
             )
@@ -201,12 +244,13 @@ class ChatLog:
             turns = "FROM turns WHERE conversation = ?"
             sql.execute(f"DELETE FROM ratings WHERE turn IN (SELECT id {turns})", (conversation,))
             count = sql.execute(f"DELETE {turns}", (conversation,)).rowcount
-        self._database.scrub()
+        if scrub:
+            self.database.scrub()
         return count
 
     def exchanges(self, thread: Thread) -> list[Exchange]:
         """The turns that stand, oldest first."""
-        with self._database.reading() as sql:
+        with self.database.reading() as sql:
             rows = sql.execute(
                 "SELECT * FROM turns WHERE conversation = ? AND withdrawn IS NULL ORDER BY id",
                 (thread.id,),
@@ -215,7 +259,7 @@ class ChatLog:
 
     def attempts(self, exchange: Exchange) -> list[str]:
         """The replies that retries have led through, ending with this one."""
-        with self._database.reading() as sql:
+        with self.database.reading() as sql:
             rows = sql.execute(
                 """WITH RECURSIVE chain AS (
                     SELECT id, reply, replaces FROM turns WHERE id = ?
@@ -236,7 +280,7 @@ class ChatLog:
             raise InputError(f"unknown criterion {criterion!r}: use {', '.join(CRITERIA)}")
         if score not in SCORES:
             raise InputError(f"the score is {score!r}, and must be one of {SCORES}")
-        with self._database.writing() as sql:
+        with self.database.writing() as sql:
             added = sql.execute(
                 """INSERT INTO ratings (turn, criterion, scope, score)
                 SELECT id, ?, ?, ? FROM turns WHERE id = ?
@@ -251,47 +295,47 @@ class ChatLog:
 
         Each has `turn`, `criterion`, `scope`, `score`, and its turn's `model` and `withdrawn`.
         """
-        with self._database.reading() as sql:
+        with self.database.reading() as sql:
             # Beside max(), SQLite takes the other columns from the row that holds the maximum.
             return sql.execute(
-                f"""SELECT max(ratings.id), turn, criterion, scope, score, model, withdrawn
+                f"""SELECT max(ratings.id), turn, criterion, scope, score, model, withdrawn,
+                    conversation
                 FROM ratings JOIN turns ON turns.id = turn {_within(thread)}
                 GROUP BY conversation, criterion, CASE scope WHEN 'reply' THEN turn END
                 ORDER BY 1"""
             ).fetchall()
 
-    def unanswered(self) -> list[sqlite3.Row]:
-        """What the owner's knowledge did not answer, the most often asked first.
+    def export(
+        self, file: TextIO, format: ExportFormat, thread: Thread | None = None, whole: bool = True
+    ) -> None:
+        """Write a row for each turn, withdrawn or not, of one conversation or of all.
 
-        Each has the `message`, the `times` it was asked, and the latest `time` and `reply`.
+        Unless `whole`, it leaves out the model and the names of the owner's files.
         """
-        with self._database.reading() as sql:
-            return sql.execute(
-                """SELECT max(turns.id), message, count(*) AS times, time, reply
-                FROM turns
-                WHERE act = 'unknown' AND message IS NOT NULL AND withdrawn IS NOT 'retry'
-                    AND conversation NOT IN (SELECT conversation FROM uploads)
-                GROUP BY message ORDER BY times DESC, 1 DESC"""
-            ).fetchall()
-
-    def export(self, file: TextIO, format: ExportFormat, thread: Thread | None = None) -> None:
-        """Write a row for each turn, withdrawn or not, of one conversation or of all."""
+        columns = [own for own in EXPORT_COLUMNS if whole or own not in ("model", "knowledge")]
         if format == "csv":
-            write_csv(file, EXPORT_COLUMNS, self._rows(thread))
+            write_csv(file, columns, self._rows(thread))
             return
         for row in self._rows(thread):
-            decoded = {column: json.loads(row[column]) for column in _JSON_COLUMNS}
-            file.write(_json(row | decoded) + "\n")
+            row |= {column: json.loads(row[column]) for column in _JSON_COLUMNS}
+            file.write(_json({column: row[column] for column in columns}) + "\n")
 
     def _rows(self, thread: Thread | None) -> Iterator[dict[str, Any]]:
-        scores = {(row["turn"], row["criterion"]): row["score"] for row in self.ratings(thread)}
+        ratings = self.ratings(thread)
         # Fetched at once: an export that waits for its reader would hold up the page and `delete`.
-        with self._database.reading() as sql:
+        with self.database.reading() as sql:
             rows = sql.execute(
                 f"""SELECT turns.*, turns.id AS turn, visitor
                 FROM turns JOIN conversations ON conversations.id = conversation {_within(thread)}
                 ORDER BY conversation, turns.id"""
             ).fetchall()
+        standing = {row["conversation"]: row["turn"] for row in rows if not row["withdrawn"]}
+        scores = {}
+        for rating in ratings:
+            # A conversation's rating outlives the turn at which it was given.
+            moves = rating["scope"] == "conversation" and rating["withdrawn"]
+            turn = standing.get(rating["conversation"]) if moves else None
+            scores[turn or rating["turn"], rating["criterion"]] = rating["score"]
         for row in rows:
             rated = {name: scores.get((row["turn"], name)) for name in CRITERIA}
             yield {column: row[column] for column in _TURN_COLUMNS} | rated
@@ -299,7 +343,9 @@ class ChatLog:
 
 def _start(sql: sqlite3.Connection, visitor: str, uploads: Sequence[str]) -> Thread:
     (id_,) = sql.execute(
-        "INSERT INTO conversations (visitor) VALUES (?) RETURNING id", (visitor,)
+        f"INSERT INTO conversations (visitor, opened) VALUES (:visitor, {_NEXT_OPENED}) "
+        "RETURNING id",
+        {"visitor": visitor},
     ).fetchone()
     sql.executemany(
         "INSERT INTO uploads (conversation, key) VALUES (?, ?)", [(id_, key) for key in uploads]
@@ -308,13 +354,27 @@ def _start(sql: sqlite3.Connection, visitor: str, uploads: Sequence[str]) -> Thr
 
 
 def _current(sql: sqlite3.Connection, visitor: str) -> Thread | None:
+    return _thread(sql, visitor, "ORDER BY opened DESC, id DESC")
+
+
+def _thread(sql: sqlite3.Connection, visitor: str, which: str) -> Thread | None:
     row = sql.execute(
-        "SELECT id, goal FROM conversations WHERE visitor = ? ORDER BY id DESC LIMIT 1", (visitor,)
+        f"SELECT id, goal FROM conversations WHERE visitor = ? {which} LIMIT 1", (visitor,)
     ).fetchone()
     if row is None:
         return None
     keys = sql.execute("SELECT key FROM uploads WHERE conversation = ? ORDER BY id", (row["id"],))
-    return Thread(row["id"], visitor, tuple(key for (key,) in keys), row["goal"])
+    held = _held(sql, visitor)
+    return Thread(row["id"], visitor, tuple(key for (key,) in keys if key in held), row["goal"])
+
+
+def _held(sql: sqlite3.Connection, visitor: str) -> tuple[str, ...]:
+    keys = sql.execute(
+        """SELECT key FROM uploads
+        WHERE conversation = (SELECT max(id) FROM conversations WHERE visitor = ?) ORDER BY id""",
+        (visitor,),
+    )
+    return tuple(key for (key,) in keys)
 
 
 def _within(thread: Thread | None) -> str:
@@ -327,4 +387,5 @@ def _json(value: object) -> str:
 
 def _reply(row: sqlite3.Row) -> Reply:
     facts = tuple(Fact(*fact) for fact in json.loads(row["facts"]))
-    return Reply(row["reply"], row["act"], facts, row["source"])
+    choices = tuple(json.loads(row["choices"]))
+    return Reply(row["reply"], row["act"], facts, row["source"], choices=choices)

@@ -73,6 +73,7 @@ class Database:
             ):
                 connection.row_factory = sqlite3.Row
                 connection.execute("PRAGMA foreign_keys = ON")
+                connection.execute("PRAGMA secure_delete = ON")
                 yield connection
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF not in _OUTSIDE_CAUSES:

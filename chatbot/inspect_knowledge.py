@@ -1,4 +1,4 @@
-"""The command that shows how a knowledge file was understood."""
+"""The commands that show how knowledge is understood, and test the answers from it."""
 
 import re
 import sys
@@ -9,8 +9,13 @@ from typing import Annotated
 
 import typer
 
+import chatbot
+from chatbot.command import KnowledgeOption, ModelOption
 from chatbot.corpora.duconv_graph import located
-from knowledge.fact import Answer, Sentence
+from chatbot.owner.selftest import ask, read_cases
+from chatbot.owner.setup import Setup
+from knowledge import InputError, Store
+from knowledge.fact import NOT_TRIPLES
 from knowledge.reading import list_files, read_file, unread_files
 from knowledge.reading.rows import Reading
 from knowledge.table import tables_of
@@ -42,6 +47,31 @@ def check(
         print(_plain(f"not read: {cause}"))
 
 
+@app.command()
+def test(
+    sheet: Annotated[Path, typer.Argument(help="A table with the columns 问题 and 应包含.")],
+    more: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", hidden=True)] = None,
+    knowledge: KnowledgeOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Ask each question of a sheet, print the misses, and exit 1 if there is one."""
+    cases = read_cases(sheet)
+    if more and not knowledge:
+        raise InputError(f"name one sheet, and put --knowledge before {more[0]}")
+    setup = Setup([*knowledge or (), *more or ()])
+    store = Store(setup.read_all())
+    bot = chatbot.Chatbot.load(knowledge=[], model=model).with_knowledge(store)
+    host = setup.settings
+    outcomes = ask(bot.hosted(host.name, host.greeting, host.contact), cases)
+    misses = [outcome for outcome in outcomes if not outcome.is_right]
+    for (line, question, expected), reply in misses:
+        for text in (f"row {line}: {question}", f"  expected: {expected}", f"  got: {reply.text}"):
+            print(_plain(text))
+    print(f"{len(cases) - len(misses)} of {len(cases)} right")
+    if misses:
+        raise typer.Exit(1)
+
+
 def _plain(line: str) -> str:
     """Escape what would move the cursor, recolour the terminal, or not fit its encoding."""
     line = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], line)
@@ -54,7 +84,7 @@ def _describe(reading: Reading, shown: int) -> Iterator[str]:
     if reading.header_row:
         yield f"  header: row {reading.header_row}"
     subjects = {fact.subject for fact in reading.facts}
-    triples = (fact for fact in reading.facts if not isinstance(fact, Sentence | Answer))
+    triples = (fact for fact in reading.facts if not isinstance(fact, NOT_TRIPLES))
     tables = tables_of(triples, subjects.__contains__)
     if reading.name_column and all(table.is_loose for table in tables):
         yield f"  names: {reading.name_column}"

@@ -14,6 +14,7 @@ from rich.table import Column, Table
 from chatbot.chatlog import ChatLog, ExportFormat, default_path
 from chatbot.command import printable, run
 from chatbot.criteria import CRITERIA, SCORES
+from chatbot.owner.unanswered import gaps, last_reply
 from knowledge import InputError
 
 app = typer.Typer(
@@ -54,17 +55,15 @@ def export(
 
 @app.command()
 def unanswered() -> None:
-    """List the questions that your knowledge did not answer, the most often asked first."""
+    """List the questions that the bot did not answer or that were rated 0, the commonest first."""
     table = Table(
         "times", "last asked (UTC)", *(Column(h, overflow="fold") for h in ("question", "reply"))
     )
-    for row in _open_log().unanswered():
-        table.add_row(
-            str(row["times"]),
-            row["time"][:10],
-            printable(row["message"]),
-            printable(row["reply"]),
-        )
+    log = _open_log()
+    for gap in gaps(log):
+        time, reply = last_reply(log, gap)
+        times = str(gap.admitted + gap.rated_bad)
+        table.add_row(times, time[:10], printable(gap.question), printable(reply))
     _print(table if table.rows else "No question has gone unanswered.")
 
 

@@ -22,3 +22,16 @@ def in_home(path: str) -> Path:
     """A path from a config: as it stands if it exists, and otherwise within the home folder."""
     given = Path(path).expanduser()
     return given if given.exists() else home() / given
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file in one step, so that a crash leaves either the old one or the new."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -49,6 +49,8 @@ class Reply:
     source: Source
     candidates: tuple[Candidate, ...] = field(default=(), compare=False, repr=False)
     """Best first."""
+    choices: tuple[str, ...] = ()
+    """Where it asks back, a message for each reading that it offers."""
 
     def grounds(self) -> dict[str, object]:
         """What stands behind the text, ready for JSON."""

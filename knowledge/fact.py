@@ -43,3 +43,18 @@ class Sentence(Fact):
 
 class Answer(Fact):
     """A row of a table of questions and answers. The question is the subject."""
+
+
+class Taught(Answer):
+    """An answer that the owner typed. It replaces any other to the same question."""
+
+
+class Pointer(Fact):
+    """The owner's word that a cell answers a question: the question, a column and a row."""
+
+
+class Synonym(Fact):
+    """A word, whether it stands for a row or for a column, and the stored name."""
+
+
+NOT_TRIPLES = (Sentence, Answer, Pointer, Synonym)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from knowledge.documents.shelf import Shelf
-from knowledge.fact import Answer, Fact, Sentence
+from knowledge.fact import NOT_TRIPLES, Answer, Fact, Pointer, Sentence, Synonym
 from knowledge.linking.gazetteer import VALUE_SPELLING
 from knowledge.linking.linker import Linker, Mention
 from knowledge.linking.names import is_alias_predicate
@@ -25,7 +25,9 @@ class Store:
 
     def __init__(self, facts: Iterable[Fact]) -> None:
         given = list(facts)
-        self._triples = [fact for fact in given if not isinstance(fact, (Sentence, Answer))]
+        self._triples = [fact for fact in given if not isinstance(fact, NOT_TRIPLES)]
+        self.pointers = [fact for fact in given if isinstance(fact, Pointer)]
+        self.synonyms = [fact for fact in given if isinstance(fact, Synonym)]
         self.facts: Sequence[Fact] = tuple(dict.fromkeys(self._triples))
         """The triples. Documents and ready answers are searched in ways of their own."""
         self.shelf = Shelf(fact for fact in given if isinstance(fact, Sentence))

@@ -2,15 +2,15 @@
 
 import csv
 import hashlib
+import io
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
 from chatbot.civility import is_abusive, is_offensive
-from chatbot.paths import home
+from chatbot.paths import home, write_whole
 from chatbot.schema import BACKGROUND
 from knowledge import Fact
 lazy from chatbot.corpora import duconv
@@ -47,12 +47,9 @@ def _file() -> Path:
     if not path.is_file():
         facts = _facts(sources or [duconv.split_path(_SPLITS[0])])
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            with (draft := Path(scratch, path.name)).open(
-                "w", encoding="utf-8", newline=""
-            ) as file:
-                csv.writer(file).writerows([Fact._fields, *facts])
-            draft.replace(path)
+        text = io.StringIO(newline="")
+        csv.writer(text).writerows([Fact._fields, *facts])
+        write_whole(path, text.getvalue().encode())
     return path
 
 

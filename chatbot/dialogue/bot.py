@@ -96,6 +96,7 @@ class Chatbot:
         self.store.prepare()
         # The first message builds the indexes that it needs.
         self.listener.queries(self.name, [])
+        self._replayer.state_after(None, [])
         return self
 
     @cached_property
@@ -104,7 +105,7 @@ class Chatbot:
 
     @cached_property
     def listener(self) -> Listener:
-        return Listener(self.parser, self.world)
+        return Listener(self.parser, self.voice.simbert, self.world)
 
     @cached_property
     def _replayer(self) -> Replayer:
@@ -113,6 +114,14 @@ class Chatbot:
     def with_knowledge(self, store: Store) -> Self:
         """The same models over other facts."""
         return replace(self, store=store)
+
+    def hosted(self, name: str = "", greeting: str = "", contact: str = "") -> Self:
+        """The same bot under another name, greeting or contact. It keeps its indexes."""
+        name = name or self.name
+        greeting = greeting or self.greeting.replace(self.name, name)
+        other = replace(self, name=name, greeting=greeting, contact=contact or self.contact)
+        vars(other).update(vars(self) | vars(other))
+        return other
 
     def conversation(
         self,
@@ -192,7 +201,7 @@ class Conversation:
         bot = self._bot
         reply = speak(plan, state, bot.world, bot.voice, bot.sampling, unlike)
         self.state = say(state, reply.text, bot.world)
-        return reply
+        return replace(reply, choices=plan.choices)
 
 
 def _turn(entry: Mapping[str, str], number: int) -> Turn:

@@ -10,9 +10,12 @@ from torch import Tensor
 from chatbot.dialogue.assembling import Question
 from chatbot.dialogue.candidates import TURNS_RECALLED, Candidates, Guesses, term_text
 from chatbot.dialogue.passages import FEW
-from chatbot.dialogue.query import Query, Term, Verb
+from chatbot.dialogue.query import SURE, Query, Term, Verb
+from chatbot.dialogue.taught import ALIKE, SAME, Corrected
+from chatbot.dialogue.wording import conditions
 from chatbot.dialogue.world import World
 from chatbot.models.parser import QUESTIONS, READ, Parser
+from chatbot.models.simbert import SimBert
 from chatbot.schema import Turn
 
 _GUESSED = 6
@@ -22,7 +25,8 @@ _PAUSE = re.compile(r"[，？?；]\s*|(?<=[^\x00-\x7f])\s+")
 
 
 class Listener:
-    def __init__(self, parser: Parser, world: World) -> None:
+    def __init__(self, parser: Parser, simbert: SimBert, world: World) -> None:
+        self._corrected = Corrected(simbert, world)
         self._parser, self._world = parser, world
         self._wish = lru_cache(256)(self._read_wish)
 
@@ -38,10 +42,27 @@ class Listener:
         """One for each question, and at least one."""
         if (place := self._world.passages.asked_verbatim(message)) is not None:
             return [Query(Verb.QUOTE, passage=place)]
+        if chosen := self._chosen_reading(message, turns, topic):
+            return [chosen]
         whole = self._read(message, turns, topic, READ)
+        is_sure = whole[0].confidence >= SURE and whole[0].verb not in (Verb.NONE, Verb.CHAT)
+        if (place := self._corrected.place_of(message, SAME if is_sure else ALIKE)) is not None:
+            return [Query(Verb.QUOTE, passage=place)]
         if whole[0].verb.is_a_wish:
             return [replace(whole[0], earlier=tuple(self._wishes(turns))), *whole[1:]]
         return self._clause_by_clause(message, turns, whole) or whole
+
+    def _chosen_reading(self, message: str, turns: Sequence[Turn], topic: str | None) -> Query | None:
+        """One that we have just offered, sent back in our own words, as its button sends it."""
+        if len(turns) < 2 or f"“{message}”" not in turns[-1].content:
+            return None
+        for at_hand in dict.fromkeys([topic, None]):
+            for query in self._read(turns[-2].content, turns[:-2], at_hand, READ):
+                for own in (query, *query.rivals):
+                    is_worded = own.table or own.passage is not None
+                    if is_worded and conditions.question(own, self._world) == message:
+                        return replace(own, confidence=1.0)
+        return None
 
     def _wishes(self, turns: Sequence[Turn]) -> Iterator[Query]:
         """Those of the last few messages, the latest first."""
@@ -84,7 +105,9 @@ class Listener:
     def _read(
         self, message: str, turns: Sequence[Turn], topic: str | None, most: int
     ) -> list[Query]:
-        candidates = Candidates(message, turns, self._world)
+        plain = self._world.glossary.plain
+        said = [Turn(r, plain(text) if r == "user" else text) for r, text in turns[-TURNS_RECALLED:]]
+        candidates = Candidates(plain(message), said, self._world)
         guesses = self._guesses(candidates.message)
         at_hand = [self._world.terms.row_of(topic)] if topic else []
         options, scene = candidates.gather(guesses._replace(terms=[*guesses.terms, *at_hand]))

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from chatbot.dialogue.lookup import key_of
-from knowledge import Fact, Store, fold
+from knowledge import Fact, Store, fold, spoken
 from knowledge.documents.search import Bm25
-from knowledge.fact import BODY, Answer
+from knowledge.fact import BODY, Pointer, Taught
 from knowledge.text import search_terms
 
 FEW = 300
@@ -24,11 +24,21 @@ _LONGEST_ITEM = 60
 class Passages:
     def __init__(self, store: Store) -> None:
         self.shelf = store.shelf
-        questions: dict[str, list[Answer]] = {}
+        questions: dict[str, list[Fact]] = {}
         for answer in store.answers:
             questions.setdefault(key_of(answer.subject), []).append(answer)
+        taught: dict[str, list[Fact]] = {key_of(own.subject): [own] for own in store.answers if isinstance(own, Taught)}
+        cells = {key_of(own.subject): _pointed_at(own, store) for own in store.pointers}
+        for pointer in store.pointers:
+            if own := cells[key := key_of(pointer.subject)]:
+                taught[key] = [Taught(pointer.subject, "答案", "".join(own[0]))]
+        questions |= taught
         self._answers = list(questions.values())
         self._asked = {key: len(self.shelf) + at for at, key in enumerate(questions) if key}
+        self.taught = [self._asked[key] for key in taught if key]
+        """The places of the owner's corrections."""
+        self.cells = {self._asked[key]: own for key, own in cells.items() if key and own}
+        """For those that point to a cell, its facts."""
         self._folded = lru_cache(4096)(lambda place: fold(self.text(place)))
 
     def __len__(self) -> int:
@@ -143,6 +153,12 @@ class Passages:
             for place in holders:
                 weights[place] += 1 / len(holders) ** 0.7
         return sorted(filter(weights.get, places), key=lambda place: -weights[place])
+
+
+def _pointed_at(pointer: Pointer, store: Store) -> list[Fact]:
+    _, column, row = pointer
+    own = store.with_predicate(column)
+    return [fact for fact in own if row in (fact.subject, spoken(fact.subject))]
 
 
 def _beginnings(line: str) -> Iterator[str]:

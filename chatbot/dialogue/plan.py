@@ -26,5 +26,7 @@ class Plan:
     """What to look up in the pool of replies, if not the facts."""
     opening: Part | None = None
     """From the pool too: it names the facts' subject, and the reworded facts follow it."""
+    choices: tuple[str, ...] = ()
+    """Where it asks back, what the user may say to choose."""
     verbatim: bool = False
     """Whether the wording quotes the facts, and so stays as it is."""

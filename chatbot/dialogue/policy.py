@@ -7,17 +7,13 @@ from chatbot.dialogue import arithmetic, leading, offers
 from chatbot.dialogue.answering import answer
 from chatbot.dialogue.kinds import IDENTITY
 from chatbot.dialogue.plan import Plan
-from chatbot.dialogue.query import Query, Verb
+from chatbot.dialogue.query import SURE, UNSURE, Query, Verb
 from chatbot.dialogue.state import State
 from chatbot.dialogue.wording import conditions, doubts, sentences, social
 from chatbot.dialogue.world import World
 from chatbot.retrieval.composing import Part
 from chatbot.schema import Act
 
-SURE = 0.45
-"""How confident the parser must be for an answer. It was chosen on unseen organisations."""
-UNSURE = 0.2
-"""Between the two, the bot asks back."""
 _SURE_IN_A_BRIEF = 0.9
 _LISTENING = Plan("chat", ("想知道资料里的什么，直接问我就好。", "还有什么想查的吗？"))
 _THE_END = Plan("chat", ("这部分就这些了，还想问什么？", "没有更多了，问问别的吧。"))
@@ -73,6 +69,8 @@ class Policy:
 
     def _quote(self, place: int, act: Act = "answer") -> Plan:
         passages = self._world.passages
+        if cells := passages.cells.get(place):
+            return sentences.stating(act, cells, self._world)
         return Plan(act, (passages.quotation(place),), tuple(passages.facts(place)), verbatim=True)
 
     def _respond(self, verb: Verb) -> Plan:

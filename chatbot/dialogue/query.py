@@ -8,6 +8,11 @@ from knowledge import Fact
 from knowledge.quantities import Found
 from knowledge.table import Table
 
+SURE = 0.45
+"""How confident the parser must be for an answer. It was chosen on unseen organisations."""
+UNSURE = 0.2
+"""Between the two, the bot asks back."""
+
 
 class Verb(IntEnum):
     """The numbers are those of the parser's outputs, so new verbs go at the end."""

@@ -20,7 +20,8 @@ def track(state: State, turn: Turn, world: World) -> State:
     return (hear if turn.role == "user" else say)(state, turn.content, world)
 
 
-def hear(state: State, text: str, world: World) -> State:
+def hear(state: State, message: str, world: World) -> State:
+    text = world.glossary.plain(message)
     named = [mention.entities for mention in mentions_in(text, state, world)]
     certain = [group[0] for group in named if len(group) == 1]
     # 是张艺谋导演的吗 leaves the talk with the film.
@@ -28,7 +29,7 @@ def hear(state: State, text: str, world: World) -> State:
     stated = facts_stated(text, recent_entities(state) + certain, world)
     after = state.focusing([*reversed(named), *(state.focus[:1] if is_aside and stated else ())])
     after = replace(after, discussed=after.discussed | set(certain))
-    return _record(after, Turn("user", text), certain, stated)
+    return _record(after, Turn("user", message), certain, stated)
 
 
 def say(state: State, text: str, world: World) -> State:

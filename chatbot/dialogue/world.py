@@ -3,6 +3,7 @@
 from functools import cached_property, lru_cache
 from itertools import islice
 
+from chatbot.dialogue.glossary import Glossary
 from chatbot.dialogue.kinds import WORKS, Kind, classify
 from chatbot.dialogue.lookup import Lookup
 from chatbot.dialogue.passages import Passages
@@ -18,6 +19,7 @@ class World:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.passages = Passages(store)
+        self.glossary = Glossary(store)
         self.kind = lru_cache(_CACHED)(self._kind)
 
     @cached_property

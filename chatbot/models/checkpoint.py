@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from textwrap import shorten
@@ -16,7 +15,7 @@ from torch import Tensor, nn
 
 from chatbot.config import explain
 from chatbot.models.vocabulary import Vocabulary
-from chatbot.paths import SHIPPED_MODELS
+from chatbot.paths import SHIPPED_MODELS, write_whole
 from knowledge import InputError
 
 FORMAT_VERSION = 2
@@ -24,19 +23,6 @@ FORMAT_VERSION = 2
 _SCALE = ":scale"
 _SMALLEST_COMPACTED = 2**14
 _VOCABULARY = "vocabulary"
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that a crash leaves either the old one or the new."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 class Model(nn.Module):

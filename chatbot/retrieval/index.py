@@ -13,7 +13,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from chatbot.models.checkpoint import write_whole
+from chatbot.paths import write_whole
 from chatbot.models.simbert import SimBert
 from chatbot.retrieval.slots import to_pattern
 from chatbot.schema import Dialogue

@@ -13,16 +13,17 @@ MOST_WAITING = 64
 
 
 class Admission:
-    """With a `key`, only /health is served without it."""
+    """With a `key`, only /health is served without it of the paths that begin as `guarded`."""
 
-    def __init__(self, app: ASGIApp, key: str | None) -> None:
-        self._app, self._key = app, key
+    def __init__(self, app: ASGIApp, key: str | None, guarded: str = "") -> None:
+        self._app, self._key, self._guarded = app, key, guarded
         self._under_way = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope["path"] == "/health":
             return await self._app(scope, receive, send)
-        if self._key and not secrets.compare_digest(_offered(scope), self._key.encode()):
+        key = self._key if scope["path"].startswith(self._guarded) else None
+        if key and not secrets.compare_digest(_offered(scope), key.encode()):
             challenge = {"WWW-Authenticate": 'Basic realm="chatbot", charset="UTF-8"'}
             return await refusal(401, "the key is missing or wrong", challenge)(
                 scope, receive, send

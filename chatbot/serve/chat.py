@@ -1,5 +1,6 @@
 """What a visitor can do. The log is the only state, so a reload or a restart loses nothing."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from chatbot.dialogue.bot import Conversation
 
 _REMEMBERED_REPLIES = 64
+LISTED_CONVERSATIONS = 200
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ class Scene:
     """By turn and criterion; the turn is None for the whole conversation."""
     talk: Conversation
     warnings: list[str]
+    uploads: tuple[str, ...]
+    """All that the visitor has, of which an earlier conversation may be about fewer."""
+    conversations: list[sqlite3.Row]
     candidates: tuple[Candidate, ...] = ()
     """For the last reply. They are not logged, so a restart forgets them."""
 
@@ -68,7 +73,8 @@ class Chat:
         candidates = (
             latest.candidates if exchanges and latest and latest == exchanges[-1].reply else ()
         )
-        return Scene(thread, edition, exchanges, scores, talk, warnings, candidates)
+        own = self.log.uploads(visitor), self.log.conversations(visitor, LISTED_CONVERSATIONS)
+        return Scene(thread, edition, exchanges, scores, talk, warnings, *own, candidates)
 
     def send(self, visitor: str, message: str) -> None:
         # JSON can carry half of a surrogate pair, which UTF-8 cannot.
@@ -110,7 +116,24 @@ class Chat:
     def restart(self, visitor: str) -> None:
         """Begin a new conversation about the same knowledge."""
         with self._changing:
-            self.log.start(visitor, self.log.current(visitor).uploads)
+            self.log.start(visitor, self.log.uploads(visitor))
+
+    def reopen(self, visitor: str, conversation: int) -> None:
+        with self._changing:
+            self.log.reopen(self.thread(visitor, conversation))
+
+    def forget(self, visitor: str, conversation: int) -> None:
+        """Erase one of the visitor's conversations."""
+        with self._changing:
+            self.log.delete(self.thread(visitor, conversation).id, scrub=False)
+            if self.log.current(visitor).id == conversation:
+                self._latest.pop(visitor, None)
+                self.log.start(visitor, self.log.uploads(visitor))
+
+    def thread(self, visitor: str, conversation: int) -> Thread:
+        if not 0 < conversation < 2**63 or not (thread := self.log.thread(visitor, conversation)):
+            raise InputError("找不到这段对话。")
+        return thread
 
     def rate(self, visitor: str, turn: int, criterion: str, score: int) -> None:
         try:
@@ -125,6 +148,8 @@ class Chat:
         goal = goal.strip()
         with self._changing:
             scene = self.scene(visitor)
+            if goal == (scene.thread.goal or "") and not scene.warnings:
+                return
             try:
                 talk = scene.edition.bot.conversation(goal=goal or None)
             except InputError as error:
@@ -135,12 +160,12 @@ class Chat:
         """Begin a conversation about a pending upload together with the visitor's earlier ones."""
         path = self.uploads.path(upload)
         try:
-            if cause := self._edition([*self.log.current(visitor).uploads, upload]).unread.get(
+            if cause := self._edition([*self.log.uploads(visitor), upload]).unread.get(
                 path
             ):
                 raise InputError(f"无法读取这个文件，知识保持不变。原因：{cause}")
             with self._changing:  # Another tab may have added a file while this one was read.
-                others = self.log.current(visitor).uploads
+                others = self.log.uploads(visitor)
                 self.uploads.admit(upload, path.stat().st_size, others)
                 self.log.start(visitor, [*others, upload])
         except Exception:
@@ -150,12 +175,11 @@ class Chat:
     def delete(self, visitor: str, upload: str) -> None:
         """Erase one upload from the disk, the log and memory, and begin a new conversation."""
         with self._changing:
-            thread = self.log.current(visitor)
-            if upload not in thread.uploads:
+            if upload not in self.log.uploads(visitor):
                 raise InputError("这个文件已经删除过了。")
             try:
                 with self.uploads.pending(upload):
-                    self.log.start_without(thread, upload)
+                    self.log.start_without(visitor, upload)
             finally:
                 self._latest.pop(visitor, None)
                 self.library.forget(self.uploads.path(upload))

@@ -4,7 +4,6 @@ import importlib
 import logging
 import os
 import socket
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,7 +11,6 @@ import typer
 import chatbot
 from chatbot.chatlog import ChatLog, default_path
 from chatbot.command import ContactOption, KnowledgeOption, ModelOption
-from chatbot.corpora.duconv_graph import located
 from chatbot.paths import home
 from chatbot.starting import without_collecting
 from chatbot.text import words
@@ -30,10 +28,17 @@ def serve(
     greeting: Annotated[str | None, typer.Option(help="What it says above the chat.")] = None,
     contact: ContactOption = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 admits other machines, with a key.")] = HOST,
+    public: Annotated[
+        bool, typer.Option("--public", help="Serve only the chat, to anyone, fit to embed.")
+    ] = False,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="A name by which a proxy is reached. Repeatable.")
+    ] = None,
 ) -> None:
     """Serve the page and the API at the port in GRADIO_SERVER_PORT (default 7860)."""
     key = os.environ.get("CHATBOT_API_KEY", "").strip() or None
-    if host not in (HOST, "localhost") and len(key or "") < _SHORTEST_KEY:
+    is_exposed = bool(key) if public else host not in (HOST, "localhost")
+    if is_exposed and len(key or "") < _SHORTEST_KEY:
         raise InputError(
             f"to serve on {host}, set CHATBOT_API_KEY to {_SHORTEST_KEY} characters or more"
         )
@@ -53,15 +58,16 @@ def serve(
             lambda: chatbot.Chatbot.load(
                 knowledge=[], model=model, name=name, greeting=greeting, contact=contact
             ),
-            list(map(Path, located(knowledge or []))),
+            knowledge or [],
         )
-        app = create_app(Chat(library, log, home() / "uploads"), key)
+        app = create_app(Chat(library, log, home() / "uploads"), key, public, allow_host or ())
         words("你好")  # Loads the dictionary, which would otherwise delay the first reply.
         _report_to_terminal()
         listener.listen()
         typer.echo(f"The log is {default_path()}")
         address = f"{HOST if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
         typer.echo(f"Chat at http://{address} (Ctrl-C stops it)")
+        typer.echo(f"The owner's page, to keep private: http://{address}/owner/{library.setup.key()}/")
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3)
         uvicorn.Server(config).run([listener])
 

@@ -25,10 +25,10 @@ class Diversity(NamedTuple):
 
 def diversity(replies: Sequence[str]) -> list[Diversity]:
     sentences = [words(reply) for reply in replies]
-    return [Diversity(n, distinct(sentences, n), _human(n, len(replies))) for n in _HUMAN]
+    return [Diversity(n, distinct(sentences, n), human_distinct(n, len(replies))) for n in _HUMAN]
 
 
-def _human(n: int, count: int) -> float | None:
+def human_distinct(n: int, count: int) -> float | None:
     if not _COUNTS[0] <= count <= _COUNTS[-1]:
         return None
     return float(np.interp(np.log(count), np.log(_COUNTS), _HUMAN[n]))

@@ -47,8 +47,8 @@ def visitor_of(cookies: Mapping[str, str]) -> str:
 class GradioGate:
     """Admits only what the page needs. Gradio's file, proxy, upload and monitor routes are not."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, public: bool) -> None:
+        self._app, self._public = app, public
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -58,7 +58,8 @@ class GradioGate:
             return await self._pass_event(request, send)
         if not (request.method in ("GET", "HEAD") and _PAGE_FILES.fullmatch(path)):
             return await PlainTextResponse("Not found.", 404)(scope, receive, send)
-        return await self._app(scope, receive, _as_page(request, send) if path == "/" else send)
+        send = _as_page(request, send, self._public) if path == "/" else send
+        return await self._app(scope, receive, send)
 
     async def _pass_event(self, request: Request, send: Send) -> None:
         scope, receive = request.scope, request.receive
@@ -78,11 +79,21 @@ class GradioGate:
         return await self._app(scope, receive_event, send)
 
 
-def _as_page(request: Request, send: Send) -> Send:
+def _as_page(request: Request, send: Send, public: bool) -> Send:
     """Adds the visitor's cookie and the page's policies to the response."""
     added = Response()
     token = request.cookies.get(_COOKIE) or secrets.token_urlsafe(32)
-    added.set_cookie(_COOKIE, token, _COOKIE_SECONDS, httponly=True, samesite="lax")
+    # In another site's frame, a browser keeps only a cookie that is for that site alone.
+    framed = public and request.headers.get("sec-fetch-dest") == "iframe"
+    added.set_cookie(
+        _COOKIE,
+        token,
+        _COOKIE_SECONDS,
+        httponly=True,
+        samesite="none" if framed else "lax",
+        secure=framed,
+        partitioned=framed,
+    )
 
     async def send_page(message: Message) -> None:
         if message["type"] == "http.response.start":

@@ -16,7 +16,7 @@ from knowledge.reading import SUFFIXES
 
 logger = logging.getLogger(__name__)
 
-GOAL_CHOICES = 1000  # Any other name can be typed.
+GOAL_CHOICES = 1200  # Any other name can be typed.
 
 # The reply clears the box, which would lose whatever was typed while waiting for it.
 _HOLD_BOX = """(text) => {
@@ -43,6 +43,9 @@ def theme() -> gr.themes.Base:
     ).set(
         button_primary_background_fill="*primary_700",
         button_primary_background_fill_hover="*primary_800",
+        button_primary_background_fill_dark="*primary_700",
+        button_primary_background_fill_hover_dark="*primary_800",
+        button_primary_text_color_dark="white",
         button_secondary_background_fill="*neutral_100",
         button_secondary_background_fill_hover="*neutral_200",
     )
@@ -51,27 +54,44 @@ def theme() -> gr.themes.Base:
 class Page:
     """Components start empty, because /config shows their first values to everyone."""
 
-    def __init__(self, chat: Chat) -> None:
-        self.chat = chat
-        bot = chat.library.edition().bot
-        with gr.Blocks(title=bot.name, analytics_enabled=False, fill_width=True) as self.blocks:
-            _html("header", render("header", bot=bot))
-            with gr.Row():
-                with gr.Column(scale=5, min_width=320):
-                    self._lay_out_conversation()
-                with gr.Column(scale=3, min_width=300), gr.Tabs():
-                    with gr.Tab("状态"):
-                        self._lay_out_state()
-                    with gr.Tab("知识"):
-                        self._lay_out_knowledge()
-                    with gr.Tab("候选"):
-                        self.candidates = _html("candidates")
+    def __init__(self, chat: Chat, public: bool) -> None:
+        self.chat, self.public = chat, public
+        self.panels: list[gr.HTML] = []
+        name = chat.library.edition().bot.name
+        with gr.Blocks(title=name, analytics_enabled=False, fill_width=True) as self.blocks:
+            self._panel("header", "title.js")
+            if public:
+                self._lay_out_conversation()
+                with gr.Accordion("评价与以往的对话", open=False, elem_id="more"):
+                    self._panel("verdict")
+                    self.history = self._panel("history", "choices.js")
+            else:
+                with gr.Row():
+                    with gr.Column(scale=5, min_width=320):
+                        self._lay_out_conversation()
+                    with gr.Column(scale=3, min_width=300), gr.Tabs():
+                        self._lay_out_tabs()
             self._wire()
 
+    def _panel(self, name: str, script: str | None = None) -> gr.HTML:
+        """One that every action redraws, from the template of that name."""
+        self.panels.append(_html(name, script=script))
+        return self.panels[-1]
+
+    def _lay_out_tabs(self) -> None:
+        with gr.Tab("状态"):
+            self._lay_out_state()
+        with gr.Tab("历史"):
+            self.history = self._panel("history", "choices.js")
+        with gr.Tab("知识"):
+            self._lay_out_knowledge()
+        with gr.Tab("候选"):
+            self._panel("candidates")
+
     def _lay_out_conversation(self) -> None:
-        self.transcript = _html("transcript", script="choices.js")
+        self.transcript = self._panel("transcript", "choices.js")
         self.last_turn = gr.Textbox(visible=False)
-        self.notices = _html("notices")
+        self.notices = _html("notices", script="notices.js")
         self.outbox = _html("outbox", render("outbox"), script="outbox.js")
         with gr.Row(elem_id="compose"):
             self.box = gr.Textbox(
@@ -96,21 +116,20 @@ class Page:
             )
             self.aim = _button("设为目标", scale=0)
             self.unaim = _button("清除", scale=0)
-        self.state = _html("state")
-        self.review = _html("review")
+        for name in ("state", "verdict", "diversity"):
+            self._panel(name)
 
     def _lay_out_knowledge(self) -> None:
         quota = {"max_bytes": VISITOR_BYTES, "max_files": VISITOR_FILES, "too_large": TOO_LARGE}
         picker = render("upload", suffixes=SUFFIXES, **quota)
         self.upload = _html("upload", picker, script="upload.js")
-        self.files = _html("files", script="choices.js")
-        self.knowledge = _html("knowledge")
+        self.files = self._panel("files", "choices.js")
+        self._panel("knowledge")
 
     def _wire(self) -> None:
         chat = self.chat
-        self.panels = [self.transcript, self.state, self.review]
-        self.panels += [self.files, self.knowledge, self.candidates]
-        redraws = [self.blocks.load, self.upload.upload, self.outbox.select]
+        redraws = [self.blocks.load, self.outbox.select]
+        redraws += [] if self.public else [self.upload.upload]
         # By default Gradio drops an event that comes while the previous one is under way.
         self._on(redraws, lambda visitor: None, trigger_mode="always_last")
         sending = self._on([self.box.submit, self.send.click], self._send, self.box, js=_HOLD_BOX)
@@ -121,17 +140,23 @@ class Page:
         self._on([self.retry.click], chat.retry, self.last_turn)
         self._on([self.undo.click], self._undo, self.box, self.last_turn)
         self._on([self.restart.click], chat.restart)
-        self._on([self.aim.click], chat.aim, self.goal)
-        self._on([self.unaim.click], lambda visitor: chat.aim(visitor, ""))
 
         def ask(request: gr.Request, event: gr.EventData) -> Updates:
             return self._perform(request, lambda visitor: chat.send(visitor, event.message))
+
+        def revisit(request: gr.Request, event: gr.EventData) -> Updates:
+            action = chat.forget if event.action == "delete" else chat.reopen
+            return self._perform(request, lambda visitor: action(visitor, int(event.conversation)))
 
         def delete(request: gr.Request, event: gr.EventData) -> Updates:
             return self._perform(request, lambda visitor: chat.delete(visitor, event.upload))
 
         self._listen([self.transcript.submit], ask)
-        self._listen([self.files.select], delete, trigger_mode="multiple")
+        self._listen([self.history.select], revisit, trigger_mode="multiple")
+        if not self.public:
+            self._listen([self.files.select], delete, trigger_mode="multiple")
+            self._on([self.aim.click, self.goal.input], chat.aim, self.goal)
+            self._on([self.unaim.click], lambda visitor: chat.aim(visitor, ""))
 
     def _send(self, visitor: str, text: str) -> str:
         self.chat.send(visitor, text)
@@ -154,7 +179,8 @@ class Page:
     def _listen(
         self, triggers: list[Any], handler: Callable[..., Updates], **options: Any
     ) -> gr.events.Dependency:
-        outputs = [*self.panels, self.notices, self.box, self.goal, self.last_turn]
+        outputs = [*self.panels, self.notices, self.box, self.last_turn]
+        outputs += [] if self.public else [self.goal]
         return gr.on(
             triggers,
             handler,
@@ -183,10 +209,11 @@ class Page:
             notices.append("出错了，这一步没有完成，请再试一次。")
 
         scene = self.chat.scene(visitor)
-        goals = list(islice(scene.edition.bot.store.subjects, GOAL_CHOICES))
         updates: Updates = {panel: render(str(panel.elem_id), scene=scene) for panel in self.panels}
         updates[self.notices] = render("notices", notices=notices + scene.warnings)
-        updates[self.goal] = gr.update(choices=goals, value=scene.thread.goal)
+        if not self.public:
+            goals = list(islice(scene.edition.bot.store.subjects, GOAL_CHOICES))
+            updates[self.goal] = gr.update(choices=goals, value=scene.thread.goal)
         updates[self.last_turn] = str(scene.exchanges[-1].id) if scene.exchanges else ""
         if draft is not None:
             updates[self.box] = draft

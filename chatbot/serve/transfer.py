@@ -24,15 +24,14 @@ STALLED_SECONDS = 60
 _MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
 
-def transfer_routes(chat: Chat) -> APIRouter:
+def transfer_routes(chat: Chat, public: bool) -> APIRouter:
     router = APIRouter()
 
-    @router.put("/knowledge", status_code=204)
     async def upload(
         name: str, request: Request, content_length: Annotated[int, Header()] = 0
     ) -> None:
         visitor, key = visitor_of(request.cookies), new_key(name)
-        others = (await run_in_threadpool(chat.log.current, visitor)).uploads
+        others = await run_in_threadpool(chat.log.uploads, visitor)
 
         def admit(size: int) -> int:
             return chat.uploads.admit(key, max(size, content_length), others)
@@ -41,6 +40,9 @@ def transfer_routes(chat: Chat) -> APIRouter:
             await _save_body(request, path, admit)
             await run_in_threadpool(chat.add, visitor, key)
 
+    if not public:
+        router.put("/knowledge", status_code=204)(upload)
+
     @router.put("/rating", status_code=204)
     def rate(
         turn: Annotated[int, Query(ge=0, lt=2**63)], criterion: str, score: int, request: Request
@@ -48,9 +50,10 @@ def transfer_routes(chat: Chat) -> APIRouter:
         chat.rate(visitor_of(request.cookies), turn, criterion, score)
 
     @router.get("/conversation.{format}")
-    def download(format: ExportFormat, request: Request) -> Response:
-        file = io.StringIO(newline="")
-        chat.log.export(file, format, chat.log.current(visitor_of(request.cookies)))
+    def download(format: ExportFormat, request: Request, id: int | None = None) -> Response:
+        file, visitor = io.StringIO(newline=""), visitor_of(request.cookies)
+        thread = chat.log.current(visitor) if id is None else chat.thread(visitor, id)
+        chat.log.export(file, format, thread, whole=not public)
         headers = {"Content-Disposition": "attachment", "Cache-Control": "no-store"}
         return Response(file.getvalue(), media_type=_MEDIA_TYPES[format], headers=headers)
 

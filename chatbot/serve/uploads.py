@@ -20,9 +20,12 @@ _FILE_NAME_CHARACTERS = 60  # At four bytes each, this fits any file system.
 _MARK = ".pending"
 
 
+def safe_name(file_name: str) -> str:
+    return _UNSAFE_IN_FILE_NAME.sub("_", file_name)[-_FILE_NAME_CHARACTERS:].strip(". ") or "_"
+
+
 def new_key(file_name: str) -> str:
-    name = _UNSAFE_IN_FILE_NAME.sub("_", file_name)[-_FILE_NAME_CHARACTERS:].strip(". ")
-    return f"{secrets.token_hex(16)}/{name or '_'}"
+    return f"{secrets.token_hex(16)}/{safe_name(file_name)}"
 
 
 def name_of(key: str) -> str:

@@ -35,9 +35,12 @@ class _Version:
 class WatchedFiles:
     """Only the terminal hears of a bad file, since the cause can quote its cells."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        """At the start there is no earlier version to serve, so a bad file is refused."""
-        self._paths = paths
+    def __init__(self, paths: Sequence[Path], optional: Sequence[Path] = ()) -> None:
+        """At the start there is no earlier version to serve, so a bad file is refused.
+
+        The `optional` paths need not exist yet.
+        """
+        self._paths, self._optional = [*paths, *optional], optional
         self._versions: dict[Path, _Version] = {}
         self._seen: dict[Path, tuple[Stamp, float]] = {}
         self._restless: set[Path] = set()
@@ -50,10 +53,17 @@ class WatchedFiles:
             self._versions[file] = _read(file, stamp)
             if file not in finished or _stamp(file) != stamp:
                 raise InputError(f"{file}: still being written; start again once it is saved")
+        self.refresh()
 
     @property
-    def facts(self) -> list[Fact]:
-        return [fact for version in self._versions.values() for fact in version.facts]
+    def facts(self) -> dict[Path, Sequence[Fact]]:
+        return {file: version.facts for file, version in self._versions.items()}
+
+    def take_at_once(self, file: Path) -> None:
+        """For a change that we made ourselves, and so know to be whole."""
+        stamp = _stamp(file)
+        self._age(file, stamp)
+        self._take(file, stamp, stamp is not None)
 
     def refresh(self) -> bool:
         """Take up the saves that are finished, and say whether there was one."""
@@ -100,7 +110,9 @@ class WatchedFiles:
             except OSError:
                 found = [path]
             # A path that has vanished, as an unmounted folder does, still stands for its files.
-            if found == [path] and not path.is_file():
+            if found == [path] and not path.is_file() and path in self._optional:
+                found = []
+            elif found == [path] and not path.is_file():
                 found = [file for file in self._versions if file.is_relative_to(path)]
             files += found
         return dict.fromkeys(files)

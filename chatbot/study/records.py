@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, TextIO
 
-from chatbot.spreadsheet import write_csv
+from knowledge.spreadsheet import write_csv
 from chatbot.study.items import WHOLE, Item
 from chatbot.study.store import Study, rater_name
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from chatbot.models.checkpoint import write_whole
+from chatbot.paths import write_whole
 from chatbot.paths import home
 
 

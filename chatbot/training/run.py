@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 from torch import nn
 
-from chatbot.models.checkpoint import write_whole
+from chatbot.paths import write_whole
 from knowledge import InputError
 
 FORMAT_VERSION = 1

@@ -9,15 +9,16 @@ from pathlib import Path
 from knowledge.errors import InputError
 from knowledge.fact import Fact
 from knowledge.files import AnyPath, read_text
+from knowledge.reading import corrections
 from knowledge.reading.delimited import delimited_rows
 from knowledge.reading.layouts import read_tables
 from knowledge.reading.prose.formats import DOCUMENT_SUFFIXES, read_document, read_plain_text
 from knowledge.reading.prose.plain import is_surely_table, looks_like_table
 from knowledge.reading.records import read_json
-from knowledge.reading.rows import Reading
+from knowledge.reading.rows import Reading, Row
 from knowledge.reading.tables import NoTableError
 from knowledge.reading.unsupported import unsupported
-lazy from knowledge.reading.workbooks import read_workbook
+lazy from knowledge.reading.workbooks import read_workbook, workbook_rows
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ _JSON = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *_JSON, *DOCUMENT_SUFFIXES)
 
 _UNREAD_LOGGED = 10
+_TOP = 500
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
 
@@ -103,6 +105,10 @@ def read_file(path: AnyPath) -> list[Reading]:
     text = read_text(path)
     if suffix in _JSON or (suffix == ".txt" and _LOOKS_LIKE_JSON.match(text)):
         return [read_json(text, str(path))]
+    if suffix == ".csv" and all(label in text[:_TOP] for label in corrections.HEADER):
+        rows = list(delimited_rows(text, str(path)))
+        if any(corrections.is_header(row.cells) for row in rows):
+            return [corrections.read_corrections(rows, str(path))]
     try:
         if suffix != ".txt" or looks_like_table(text):
             return read_tables(delimited_rows(text, str(path)), str(path))
@@ -110,3 +116,10 @@ def read_file(path: AnyPath) -> list[Reading]:
         if suffix != ".txt" or (is_surely_table(text) and not isinstance(error, NoTableError)):
             raise
     return read_plain_text(text, path)
+
+
+def read_rows(path: Path) -> list[Row]:
+    """The rows that are not empty, of a workbook or of delimited text."""
+    is_workbook = path.suffix.lower() in WORKBOOKS
+    rows = workbook_rows(path) if is_workbook else delimited_rows(read_text(path), str(path))
+    return [row for row in rows if any(row.cells)]

@@ -31,9 +31,14 @@ class ScriptedBot:
     store: Store
     name: str = "小茶"
     greeting: str = "欢迎光临<b>茶馆</b>"
+    contact: str = ""
 
     def with_knowledge(self, store):
         return replace(self, store=store)
+
+    def hosted(self, name, greeting, contact):
+        own = {"name": name, "greeting": greeting, "contact": contact}
+        return replace(self, **{key: value for key, value in own.items() if value})
 
     def prepared(self):
         return self
@@ -62,6 +67,10 @@ class ScriptedTalk:
     def send(self, text, unlike=()):
         if text == "坏掉":
             raise RuntimeError("scripted failure")
+        if text == "那个":
+            return Reply("哪一个？", "clarify", (), "template", choices=("龙井的价格", "<b>白毫</b>"))
+        if text == "都有什么":
+            return Reply("有这些。", "answer", tuple(self.store.facts), "template")
         again = "又" * len(unlike)
         for fact in self.store.facts:
             if fact.subject in text and fact.predicate in text:
@@ -95,6 +104,7 @@ def scripted_bot():
 def start_chat(tmp_path, shop, scripted_bot, monkeypatch):
     """Each call is the program started afresh in the same home."""
     monkeypatch.setattr(watching, "QUIET_SECONDS", 0)
+    monkeypatch.setenv("CHATBOT_HOME", str(tmp_path / "home"))
 
     def start(*paths):
         library = Library(lambda: scripted_bot([]), paths or [shop])

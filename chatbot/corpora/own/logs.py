@@ -8,7 +8,7 @@ from typing import Any
 from chatbot.corpora.own.turns import dialogue
 from chatbot.criteria import CRITERIA
 from chatbot.schema import Dialogue, Turn
-from chatbot.spreadsheet import unguarded
+from knowledge.spreadsheet import unguarded
 from knowledge import Fact, InputError
 
 

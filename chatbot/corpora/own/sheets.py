@@ -8,16 +8,11 @@ from chatbot.corpora.own.turns import alternating, dialogue
 from chatbot.schema import Dialogue
 from knowledge import InputError, read_facts
 from knowledge.fact import Answer
-from knowledge.files import read_text
-from knowledge.reading import WORKBOOKS
-from knowledge.reading.delimited import delimited_rows
-lazy from knowledge.reading.workbooks import workbook_rows
+from knowledge.reading import read_rows
 
 
 def read(path: Path) -> list[Dialogue]:
-    is_workbook = path.suffix.lower() in WORKBOOKS
-    found = workbook_rows(path) if is_workbook else delimited_rows(read_text(path), str(path))
-    rows = [row for row in found if any(row.cells)]
+    rows = read_rows(path)
     if rows and logs.is_export(header := rows[0].cells):
         padded = ([*row.cells, *[""] * len(header)] for row in rows[1:])
         return logs.read((dict(zip(header, cells, strict=False)) for cells in padded), path)

@@ -56,13 +56,14 @@ def about_whom() -> Plan:
 
 
 def which(options: Group, state: State, world: World) -> Plan:
-    labels, facts = [], []
+    labels, facts, choices = [], [], []
     heard = "".join(turn.content for turn in state.turns[-6:])
     for entity in options[:_MOST_OPTIONS]:
         label = qualifier(entity) + sentences.name(entity, world)
         namesakes = sum(spoken(other) == spoken(entity) for other in options) > 1
         if not namesakes:
             label = sentences.name(entity, world)
+        choices.append(entity if namesakes else sentences.name(entity, world))
         # Show a fact where the label does not tell them apart, or says what nobody has said.
         unclear = namesakes and not qualifier(entity)
         detailed = any(map(str.isdigit, qualifier(entity))) or world.store.find_names(
@@ -76,7 +77,7 @@ def which(options: Group, state: State, world: World) -> Plan:
     listed = "，".join(labels[:-1]) + "，还是" + labels[-1]
     rest = "也可以说得再具体些。" if len(options) > _MOST_OPTIONS else ""
     wordings = (f"你说的是{listed}？{rest}", f"你指的是哪一个：{listed}？{rest}")
-    return Plan("clarify", wordings, tuple(facts))
+    return Plan("clarify", wordings, tuple(facts), choices=tuple(choices))
 
 
 def _telling_fact(entity: str, options: Group, world: World) -> Fact:
@@ -94,14 +95,14 @@ def _telling_fact(entity: str, options: Group, world: World) -> Fact:
 
 def which_row(subjects: Sequence[str], world: World) -> Plan:
     names = [sentences.name(subject, world) for subject in subjects[:_MOST_OPTIONS]]
-    return Plan("clarify", (f"你说的是{'，'.join(names[:-1])}，还是{names[-1]}？",))
+    text = f"你说的是{'，'.join(names[:-1])}，还是{names[-1]}？"
+    return Plan("clarify", (text,), choices=tuple(names))
 
 
 def which_reading(readings: Sequence[str]) -> Plan:
     first, *others = (f"“{reading}”" for reading in dict.fromkeys(readings))
-    return Plan(
-        "clarify", (f"你是想问{'，还是'.join([first, *others])}{'' if others else '吗'}？",)
-    )
+    text = f"你是想问{'，还是'.join([first, *others])}{'' if others else '吗'}？"
+    return Plan("clarify", (text,), choices=tuple(dict.fromkeys(readings)))
 
 
 def what_to_add(subject: str, world: World) -> Plan:

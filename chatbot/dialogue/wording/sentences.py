@@ -149,8 +149,9 @@ def joined(plans: Sequence[Plan]) -> Plan:
         for style in range(_STYLES)
     )
     facts = tuple(dict.fromkeys(fact for plan in plans for fact in plan.facts))
+    choices = tuple(choice for plan in plans for choice in plan.choices)
     acts = [plan.act for plan in plans]
-    return Plan("answer" if "answer" in acts else acts[0], wordings, facts)
+    return Plan("answer" if "answer" in acts else acts[0], wordings, facts, choices=choices)
 
 
 def _continued(text: str, following: str) -> str:

@@ -40,3 +40,20 @@ document.addEventListener("click", (click) => {
   sendAll();
 });
 sendAll();
+
+// Gradio reports a failed event in English, in a toast that page.css hides.
+const plainFetch = window.fetch;
+window.fetch = async (address, ...rest) => {
+  if (!String(address).includes("/run/predict")) return plainFetch(address, ...rest);
+  const tell = (text) => {
+    show("offline", text);
+    if (text) element.scrollIntoView({ block: "nearest" });
+  };
+  const response = await plainFetch(address, ...rest).catch((error) => {
+    tell("连不上服务器，这一步没有完成。输入的内容还在，连上后请再试一次。");
+    throw error;
+  });
+  const failure = response.status === 429 ? "现在人太多，请稍后再试。" : "服务器出错了，请再试一次。";
+  tell(response.ok ? "" : failure);
+  return response;
+};

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from chatbot.spreadsheet import unguarded
+from knowledge.spreadsheet import unguarded
 from chatbot.study.plan import PREFERENCES
 from chatbot.study.reporting.analysis import COLUMNS, in_name_order
 from knowledge import InputError, fold

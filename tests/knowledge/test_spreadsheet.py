@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from chatbot.spreadsheet import write_csv
+from knowledge.spreadsheet import write_csv
 
 
 def written(cell):

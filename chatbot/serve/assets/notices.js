@@ -1,0 +1,1 @@
+watch("value", () => element.querySelector(".notice")?.scrollIntoView({ block: "nearest" }));

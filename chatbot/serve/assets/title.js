@@ -1,0 +1,1 @@
+watch("value", () => (document.title = element.querySelector("h1")?.textContent ?? document.title));
