@@ -44,19 +44,22 @@ class ScriptedBot:
     def describe(self):
         return {"model": "scripted", "temperature": 0.8}
 
-    def conversation(self, goal=None, history=()):
+    def conversation(self, goal=None, history=(), goal_since=0):
         if goal is not None and goal not in self.store.subjects:
             raise InputError(f"unknown goal {goal}")
-        return ScriptedTalk(self.store, goal, [turn["content"] for turn in history])
+        return ScriptedTalk(self.store, goal, [turn["content"] for turn in history], goal_since)
 
 
 class ScriptedTalk:
-    def __init__(self, store, goal, texts):
+    def __init__(self, store, goal, texts, since):
         self.store, self.goal = store, goal
         named = [subject for text in texts for subject in store.subjects if subject in text]
         said = [fact for fact in store.facts if any(fact.object in text for text in texts)]
         self.state = SimpleNamespace(
-            topic=named[-1] if named else None, said=said, visited=named, document=""
+            topic=named[-1] if named else None,
+            said=said,
+            document="",
+            reached=bool(goal) and goal in "".join(texts[since:]),
         )
 
     def send(self, text, unlike=()):
