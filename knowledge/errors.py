@@ -1,10 +1,32 @@
-"""The error for input that we refuse."""
+"""The error for input that we refuse, and the note on input that we accept."""
 
 import re
 from typing import Self
 
 _COUNTED = {"row": "行", "item": "项", "table": "个表格", "page": "页"}
 _NAMED = {"sheet": "工作表", "cell": "单元格", "column": "列"}
+_COUNTED_PART = re.compile(rf"(^|,? )({'|'.join(_COUNTED)}) (\d+)(?=$|, | item )")
+_NAMED_PART = re.compile(rf", ({'|'.join(_NAMED)}) ")
+
+
+class Note(str):
+    """An English text, which commands print. The page shows `chinese`."""
+
+    __slots__ = ("chinese",)
+    chinese: str
+
+    def __new__(cls, english: str, chinese: str) -> Self:
+        note = super().__new__(cls, english)
+        note.chinese = chinese
+        return note
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (str(self), self.chinese)
+
+    @classmethod
+    def at(cls, place: object, english: str, chinese: str) -> Self:
+        """A note on a place, such as `row 3`."""
+        return cls(f"{place}: {english}", f"{in_chinese(place)}：{chinese}")
 
 
 class InputError(ValueError):
@@ -20,10 +42,13 @@ class InputError(ValueError):
     @classmethod
     def at(cls, place: object, english: str, chinese: str) -> Self:
         """A fault in a file, or at a place in one such as `tea.xlsx, sheet 茶, row 3`."""
-        return cls(f"{place}: {english}", f"{_in_chinese(str(place))}：{chinese}")
+        note = Note.at(place, english, chinese)
+        return cls(str(note), note.chinese)
 
 
-def _in_chinese(place: str) -> str:
-    counted = rf",? ({'|'.join(_COUNTED)}) (\d+)(?=$|, | item )"
-    place = re.sub(counted, lambda match: f"，第 {match[2]} {_COUNTED[match[1]]}", place)
-    return re.sub(rf", ({'|'.join(_NAMED)}) ", lambda match: f"，{_NAMED[match[1]]} ", place)
+def in_chinese(place: object) -> str:
+    """A place's Chinese form. One that is a `Note` brings its own."""
+    if isinstance(place, Note):
+        return place.chinese
+    text = _COUNTED_PART.sub(lambda m: f"{m[1] and '，'}第 {m[3]} {_COUNTED[m[2]]}", str(place))
+    return _NAMED_PART.sub(lambda m: f"，{_NAMED[m[1]]} ", text)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from sys import intern
 
-from knowledge.errors import InputError
+from knowledge.errors import InputError, Note, in_chinese
 from knowledge.fact import Fact
 from knowledge.reading import columns
 from knowledge.reading.groups import fill_down, with_headings
 from knowledge.reading.naming import table_cells
-from knowledge.reading.questions import read_answers
-from knowledge.reading.rows import Reading, Row, has_value, placeholder
+from knowledge.reading.questions import QUESTIONS, read_answers
+from knowledge.reading.rows import Reading, Row, column, has_value, placeholder
 from knowledge.reading.sideways import is_sideways, turned
 from knowledge.reading.splitting import caption, first_labels, split_tables
 from knowledge.reading.tables import SAMPLE_ROWS, NoTableError, Table, find_table
@@ -23,6 +23,8 @@ _ONE_TABLE = "put each table in a sheet or file of its own"
 _ONE_TABLE_CHINESE = "请把每个表格放进单独的工作表或文件。"
 _ADD_HEADER = "add a header: subject,predicate,object, or 名称 and a label for each attribute"
 _ADD_HEADER_CHINESE = "请加一行表头：“名称”和各列的名字，或者“实体,属性,值”。"
+_RETYPE = "请改成文字或数字。"
+_TOTAL = "a total", "是合计，不用读取。"
 
 
 def read_tables(rows: Iterable[Row], source: str) -> list[Reading]:
@@ -45,7 +47,7 @@ def read_tables(rows: Iterable[Row], source: str) -> list[Reading]:
             is_last_hope = table is tables[-1] and not any(r.facts for r in readings)
             if is_last_hope or not (is_scrap or isinstance(error, NoTableError)):
                 raise
-            readings.append(Reading(place, "not read", skipped=[str(error)]))
+            readings.append(Reading.unread(place, error))
     return readings
 
 
@@ -60,7 +62,7 @@ def read_rows(rows: Iterable[Row], source: str) -> Reading:
     )
     labels = table.header.cells
     if columns.question_columns(labels):
-        reading = Reading(source, "questions and answers", table.header.line)
+        reading = Reading(source, QUESTIONS, table.header.line)
         read_answers(reading, labels, ((table.place(r), table.cells(r)) for r in table.rows()))
     elif triple := columns.triple_columns(labels):
         reading = _read_long(table, triple, has_header=True)
@@ -73,12 +75,26 @@ def read_rows(rows: Iterable[Row], source: str) -> Reading:
     elif is_sideways(table):
         upright, remarks = turned(table)
         reading = _read_wide(upright)
-        reading.skipped += [f"column {label}: about no one subject" for label in remarks]
+        reading.skipped += [
+            Note.at(
+                column(label),
+                "about no one subject",
+                "看不出说的是哪一项。如需使用，请写到对应名称的下面。",
+            )
+            for label in remarks
+        ]
     elif triple := _unlabelled_triples(table):
         reading = _read_long(table, triple, has_header=False)
     else:
         reading = _read_wide(with_headings(table))
-    reading.skipped[:0] = [f"row {row.line}: above the table" for row in table.above]
+    reading.skipped[:0] = [
+        Note.at(
+            f"row {row.line}",
+            "above the table",
+            "在表头上方，当作标题或说明。如需使用，请写进表格。",
+        )
+        for row in table.above
+    ]
     if not reading.facts:
         raise NoTableError.at(
             f"{source}, row {table.header.line}",
@@ -122,17 +138,28 @@ def _unlabelled_triples(table: Table) -> tuple[int, int, int] | None:
 def _read_long(table: Table, triple: tuple[int, int, int], has_header: bool) -> Reading:
     labels = table.header.cells
     if has_header:
-        reading = Reading(table.source, "long table", table.header.line, labels[triple[0]])
+        layout = Note("long table", "表格，每行一条知识")
+        reading = Reading(table.source, layout, table.header.line, labels[triple[0]])
         extra = (label for index, label in enumerate(labels) if label and index not in triple)
-        reading.skipped += [f"column {label}: not part of a triple" for label in extra]
+        reading.skipped += [
+            Note.at(
+                column(label),
+                "not part of a triple",
+                "这种表格只读名称、属性和值三列。如需使用，请另起一行来写。",
+            )
+            for label in extra
+        ]
     else:
-        reading = Reading(table.source, "triples without a header")
+        layout = Note("triples without a header", "没有表头的表格，每行一条知识")
+        reading = Reading(table.source, layout)
     first, second, third = triple
     for row in table.rows() if has_header else chain([table.header], table.rows()):
         cells = table.cells(row)
         subject, predicate, value = cells[first], cells[second], cells[third]
         if fault := placeholder(subject) or placeholder(predicate) or placeholder(value):
-            reading.skipped.append(f"row {row.line}: {fault}")
+            reading.skipped.append(
+                Note.at(table.place(row), fault, f"有一格是{fault.chinese}，{_RETYPE}")
+            )
         elif subject and predicate and value:
             if not labels[-1] and any(cells[max(triple) + 1 :]):
                 _skip_unlabelled(reading, table.place(row), labels, cells)
@@ -144,9 +171,11 @@ def _read_long(table: Table, triple: tuple[int, int, int], has_header: bool) -> 
                 f"只有 {len(row.cells)} 格，一条知识需要 {third + 1} 格，请补齐。",
             )
         elif not value or not (subject or predicate):
-            reading.skipped.append(f"row {row.line}: not a whole fact")
+            reading.skipped.append(
+                Note.at(table.place(row), "not a whole fact", "没有填完整，请补齐名称、属性和值。")
+            )
         elif columns.is_total(subject):
-            reading.skipped.append(f"row {row.line}: a total")
+            reading.skipped.append(Note.at(table.place(row), *_TOTAL))
         else:
             missing = "predicate" if subject else "subject"
             raise table.refusal(
@@ -165,13 +194,24 @@ def _read_wide(table: Table) -> Reading:
     name = 0 if table.is_turned else columns.name_column(labels, stating)
     if not table.is_turned:
         _check_header(table, name, sample)
-    layout = "a column for each subject" if table.is_turned else "wide table"
+    layout = (
+        Note("a column for each subject", "表格，每列介绍一项")
+        if table.is_turned
+        else Note("wide table", "表格，每行介绍一项")
+    )
     reading = Reading(table.source, layout, table.header.line, labels[name] or None)
-    reading.doubts += [f"column {label}: empty cells are filled from above" for label in filled]
+    reading.doubts += [
+        Note.at(
+            column(label),
+            "empty cells are filled from above",
+            "空着的格子沿用了上一行的内容。如果不对，请逐格填写。",
+        )
+        for label in filled
+    ]
     kept = []
     for index, label in enumerate(labels):
         if index != name and columns.is_row_number(label):
-            reading.skipped.append(f"column {label}: row numbers")
+            reading.skipped.append(Note.at(column(label), "row numbers", "是序号，不用读取。"))
         elif index != name and label:
             kept.append((index, label))
     has_gaps = any(not label for label in labels[name + 1 :])
@@ -184,7 +224,9 @@ def _read_wide(table: Table) -> Reading:
         values = [value for _, value in record]
         if len(record) < len(kept):
             faults = ((label, placeholder(cells[i])) for i, label in kept)
-            reading.skipped += [f"{place}, {label}: {fault}" for label, fault in faults if fault]
+            reading.skipped += [
+                _faulty_cell(place, label, fault) for label, fault in faults if fault
+            ]
         follows_gap = row.line > previous_line + 1
         if (follows_gap or cells[name] == labels[name]) and _is_header(cells[name], values):
             raise table.refusal(
@@ -193,25 +235,35 @@ def _read_wide(table: Table) -> Reading:
                 f"这里开始了另一个表格，{_ONE_TABLE_CHINESE}",
             )
         if columns.is_total(cells[name] or first):
-            reading.skipped.append(f"{place}: a total")
+            reading.skipped.append(Note.at(place, *_TOTAL))
         elif columns.is_note(first if len(values) < 2 else cells[name] or first):
-            reading.skipped.append(f"{place}: a note")
+            reading.skipped.append(
+                Note.at(place, "a note", "像是备注。如需使用，请写进单独的文档。")
+            )
         elif fault := placeholder(cells[name]):
-            reading.skipped.append(f"{place}: the name is {fault}")
+            reading.skipped.append(
+                Note.at(place, f"the name is {fault}", f"名称是{fault.chinese}，请改成文字。")
+            )
         elif not values or (len(cells) > 2 and set(cells) == {first}):
-            reading.skipped.append(f"{place}: no values")
+            reading.skipped.append(
+                Note.at(place, "no values", "除了名称没有别的内容。如需使用，请补上。")
+            )
         elif cells[name]:
             names.append(cells[name])
             records.append(record)
             previous_line = row.line
             if any(labels[len(row.cells) :]):
                 reading.doubts.append(
-                    f"{place}: {len(row.cells)} cells, but the header has {len(labels)}"
+                    Note.at(
+                        place,
+                        f"{len(row.cells)} cells, but the header has {len(labels)}",
+                        f"只有 {len(row.cells)} 格，表头却有 {len(labels)} 格，请看是否漏填。",
+                    )
                 )
             if has_gaps:
                 _skip_unlabelled(reading, place, labels[name + 1 :], cells[name + 1 :])
         elif table.is_turned or len(values) == 1 or all(map(columns.is_number, values)):
-            reading.skipped.append(f"{place}: no name")
+            reading.skipped.append(Note.at(place, "no name", "没有名称。如需使用，请填上名称。"))
         else:
             raise table.refusal(
                 row,
@@ -229,9 +281,16 @@ def _is_header(name: str, values: list[str]) -> bool:
     return 2 * labels >= len(values) and labels >= (1 if columns.is_name_label(name) else 2)
 
 
+def _faulty_cell(place: str, label: str, fault: Note) -> Note:
+    cell = Note(f"{place}, {label}", f"{in_chinese(place)}的“{label}”")
+    return Note.at(cell, fault, f"这一格是{fault.chinese}，{_RETYPE}")
+
+
 def _skip_unlabelled(reading: Reading, place: str, labels: list[str], cells: list[str]) -> None:
     if any(cell and not label for label, cell in zip(labels, cells, strict=True)):
-        reading.skipped.append(f"{place}: a cell with no label")
+        reading.skipped.append(
+            Note.at(place, "a cell with no label", "有一格没有对应的表头。如需使用，请补上表头。")
+        )
 
 
 def _check_header(table: Table, name: int, sample: list[list[str]]) -> None:

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from knowledge.errors import Note
 from knowledge.fact import Answer
 from knowledge.reading import columns
-from knowledge.reading.rows import Reading, has_value
+from knowledge.reading.rows import Reading, column, has_value
+
+QUESTIONS = Note("questions and answers", "问题和答案")
 
 _BETWEEN_QUESTIONS = re.compile(r"\n|##|[|｜]+")
 # A question may hold several sentences. A list of its other wordings is parted more freely.
@@ -37,7 +40,7 @@ def read_answers(
     predicates = ["答案" if "内容" in label else label for label in columns.attributes(labels)]
     reading.name_column = labels[roles.index("question" if "question" in roles else "title")]
     reading.skipped += [
-        f"column {label}: no question or answer"
+        Note.at(column(label), "no question or answer", "不是问题或答案。如需使用，请写进答案里。")
         for label, role in zip(labels, roles, strict=True)
         if label and not role
     ]
@@ -55,9 +58,14 @@ def read_answers(
             entries.append(_Entry(place, (asked or titles) + similar, answers, is_off))
     for entry in entries:
         if entry.is_off:
-            reading.skipped.append(f"{entry.place}: switched off")
+            reading.skipped.append(
+                Note.at(entry.place, "switched off", "没有启用。如需使用，请改为启用。")
+            )
         elif not (entry.wordings and entry.answers):
-            reading.skipped.append(f"{entry.place}: no {'question' if entry.answers else 'answer'}")
+            missing, chinese = ("question", "问题") if entry.answers else ("answer", "答案")
+            reading.skipped.append(
+                Note.at(entry.place, f"no {missing}", f"没有{chinese}，请补上。")
+            )
         else:
             wordings = dict.fromkeys(entry.wordings)
             reading.facts += [Answer(w, *answer) for w in wordings for answer in entry.answers]

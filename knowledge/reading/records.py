@@ -5,13 +5,13 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from knowledge.errors import InputError
+from knowledge.errors import InputError, Note, in_chinese
 from knowledge.fact import Fact
 from knowledge.reading import columns
 from knowledge.reading.json_values import MAX_DEPTH, Item, Repeated, decode, too_deep
 from knowledge.reading.layouts import read_rows
 from knowledge.reading.naming import table_cells, tell_apart
-from knowledge.reading.questions import read_answers
+from knowledge.reading.questions import QUESTIONS, read_answers
 from knowledge.reading.rows import Reading, Row, clean
 from knowledge.reading.tables import SAMPLE_ROWS
 from knowledge.text import unsegment
@@ -20,6 +20,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # Keys that only group what is under them: a record's attributes, or a file's records.
 _ATTRIBUTE_GROUPS = {"attributes", "attrs", "properties", "属性"}
 _RECORD_GROUPS = {"data", "items", "records", "rows", "results", "entities", "facts", "数据"}
+_BY_NAME = Note("attributes by name", "按名称分组的资料")
+_TRIPLES = Note("triples", "逐条列出的知识")
 
 
 def read_json(text: str, source: str) -> Reading:
@@ -47,7 +49,10 @@ def read_json(text: str, source: str) -> Reading:
                     f"half of a \\u surrogate pair in {tuple(fact)!r:.80}",
                     f"{tuple(fact)!r:.80} 里有不完整的 \\u 转义字符，请删掉或补全。",
                 )
-    reading.layout = ", ".join(reader.layouts)
+    reading.layout = Note(
+        ", ".join(reader.layouts),
+        "；".join(dict.fromkeys(layout.chinese for layout in reader.layouts)),
+    )
     return reading
 
 
@@ -90,8 +95,8 @@ def _is_dialogue(record: dict[str, Any]) -> bool:
 
 class _Reader:
     def __init__(self, source: str) -> None:
-        self.reading = Reading(source, "")
-        self.layouts: dict[str, None] = {}
+        self.reading = Reading(source, Note("", ""))
+        self.layouts: dict[Note, None] = {}
 
     def read_document(self, value: Any, where: str, depth: int) -> None:
         """A list of items, one item, or an object whose keys are names or mere wrappers."""
@@ -100,7 +105,7 @@ class _Reader:
             numbered = enumerate(value, 1)
             self.read_items([(f"{where} item {n}".strip(), item) for n, item in numbered], depth)
         elif not isinstance(value, dict):
-            self.reading.skipped.append(f"{where}: not about any subject")
+            self._skip(where)
         elif _is_dialogue(value) or _triple_keys(tuple(value)) or self._is_one_record(value):
             self.read_items([(where or "row 1", value)], depth)
         else:
@@ -118,15 +123,15 @@ class _Reader:
         if isinstance(value, dict) and key and not _is_wrapper(key):
             is_id = bool(_own_name(value)) and bool(re.fullmatch(r"[A-Za-z_-]{0,8}\d+", key))
             if not is_id and not all(isinstance(inner, dict) for inner in value.values()):
-                self.layouts["attributes by name"] = None
+                self.layouts[_BY_NAME] = None
                 self._add_attributes(key, value, where, depth)
                 return
         if isinstance(value, list) and value and all(map(_is_pair, value)) and not _is_wrapper(key):
-            self.layouts["attributes by name"] = None
+            self.layouts[_BY_NAME] = None
             for predicate, inner in value:
                 self._add(key, _text(predicate), inner, where, depth)
         elif _is_flat_list(value):
-            self.reading.skipped.append(f"{where}: not about any subject")
+            self._skip(where)
         else:
             self.read_document(value, where, depth)
 
@@ -136,7 +141,7 @@ class _Reader:
         records = []
         for where, item in items:
             if isinstance(item, list) and len(item) == 3 and isinstance(item[0], str):
-                self.layouts["triples"] = None
+                self.layouts[_TRIPLES] = None
                 self._add_triple(item, where, depth)
             elif isinstance(item, list) and not (item and _is_flat_list(item)):
                 self.read_document(item, where, depth + 1)
@@ -149,7 +154,7 @@ class _Reader:
             elif _is_dialogue(item):
                 self._read_dialogue(item, where)
             elif keys := _triple_keys(tuple(item)):
-                self.layouts["triples"] = None
+                self.layouts[_TRIPLES] = None
                 self._add_triple([item[key] for key in keys], where, depth)
             elif missing := columns.lacks_triple_label(list(item)):
                 raise self._refusal(
@@ -188,13 +193,13 @@ class _Reader:
             )
         labels = list(dict.fromkeys(key for _, record in records for key in record))
         if columns.question_columns(labels):
-            self.layouts["questions and answers"] = None
+            self.layouts[QUESTIONS] = None
             rows = ((where, [_lines(r.get(key)) for key in labels]) for where, r in records)
             read_answers(self.reading, labels, rows)
             return
         sample = [[_text(record.get(key)) for key in keys] for record in head]
         usual = keys[columns.name_column(keys, sample)]
-        self.layouts["records"] = None
+        self.layouts[Note("records", "记录，每条介绍一项")] = None
         self.reading.name_column = usual
         names, rests = [], []
         for where, record in records:
@@ -223,11 +228,11 @@ class _Reader:
     def _read_dialogue(self, dialogue: dict[str, Any], where: str) -> None:
         try:
             if "goal" in dialogue:
-                self.layouts["DuConv dialogues"] = None
+                self.layouts[Note("DuConv dialogues", "附带知识的对话")] = None
                 stated = [*dialogue["goal"][1:], *dialogue["knowledge"]]
                 triples = [(unsegment(s), unsegment(p), unsegment(o)) for s, p, o in stated]
             else:
-                self.layouts["KdConv dialogues"] = None
+                self.layouts[Note("KdConv dialogues", "附带知识的对话")] = None
                 used = (attr for turn in dialogue["messages"] for attr in turn.get("attrs", ()))
                 triples = [(attr["name"], attr["attrname"], attr["attrvalue"]) for attr in used]
         except AttributeError, KeyError, TypeError, ValueError:
@@ -276,6 +281,12 @@ class _Reader:
     def _check_depth(self, where: str, depth: int) -> None:
         if depth > MAX_DEPTH:
             raise too_deep(f"{self.reading.source}, {where:.40}")
+
+    def _skip(self, where: str) -> None:
+        parted = re.sub(r"\b((?:row|item) \d+) ", r"\1, ", where)  # a key may follow a number
+        place = Note(where, in_chinese(parted).replace(", ", "，"))
+        chinese = "看不出说的是哪一项。如需使用，请写进带有名称的记录里。"
+        self.reading.skipped.append(Note.at(place, "not about any subject", chinese))
 
     def _refusal(self, where: str, cause: str, chinese: str) -> InputError:
         return InputError.at(f"{self.reading.source}, {where}", cause, chinese)

@@ -8,11 +8,11 @@ from itertools import chain, islice, pairwise, starmap, zip_longest
 from operator import eq
 from statistics import median_low
 
-from knowledge.errors import InputError
+from knowledge.errors import InputError, Note
 from knowledge.files import AnyPath, read_text
 from knowledge.reading import columns
 from knowledge.reading.delimited import delimited_rows
-from knowledge.reading.rows import Row
+from knowledge.reading.rows import Row, column
 
 SAMPLE_ROWS = 200
 _ROWS_ABOVE_HEADER = 30
@@ -72,7 +72,10 @@ class Table:
         return row.cells[:width] + [""] * (width - len(row.cells))
 
     def place(self, row: Row) -> str:
-        return f"column {row.cells[0]}".strip() if self.is_turned else f"row {row.line}"
+        if not self.is_turned:
+            return f"row {row.line}"
+        place = column(row.cells[0])
+        return Note(place.strip(), place.chinese)
 
     def refusal(self, row: Row, cause: str, chinese: str | None = None) -> InputError:
         return InputError.at(f"{self.source}, {self.place(row)}", cause, chinese or cause)

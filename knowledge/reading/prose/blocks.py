@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from knowledge.errors import Note
+
 TITLE = 0
 LONGEST_HEADING = 40
 LISTED = 10
@@ -20,12 +22,14 @@ MARKER = re.compile(
 )
 """What starts an item, from the outermost kind to the innermost."""
 
-HIDDEN = "hidden text"
-STRUCK = "struck-out text"
-PICTURES = "pictures, charts and embedded objects"
-CONTENTS = "lines of a table of contents"
-RUNNING = "headers and footers"
-COMMENTS = "comments"
+RETYPE = "如需使用，请把内容用文字写进正文。"
+UNHIDE = "如需使用，请取消隐藏。"
+HIDDEN = Note("hidden text", f"隐藏的文字：{UNHIDE}")
+STRUCK = Note("struck-out text", "划掉的文字：如需使用，请去掉删除线。")
+PICTURES = Note("pictures, charts and embedded objects", f"图片、图表和插入的文件：{RETYPE}")
+CONTENTS = Note("lines of a table of contents", "目录：不用读取。")
+RUNNING = Note("headers and footers", f"页眉和页脚：{RETYPE}")
+COMMENTS = Note("comments", f"批注：{RETYPE}")
 
 _STATES_SOMETHING = re.compile(r"[，。；,;！]|[：:].|\.$")
 
@@ -46,7 +50,7 @@ class Block(NamedTuple):
 @dataclass
 class Document:
     blocks: list[Block] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
+    left_out: Counter[Note] = field(default_factory=Counter)
     """How many there are of each kind of thing that was not read."""
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from knowledge.errors import Note
 from knowledge.files import read_text
 from knowledge.reading.prose.blocks import Document
 from knowledge.reading.prose.plain import plain_blocks
@@ -19,15 +20,17 @@ DOCUMENT_SUFFIXES = (".md", ".markdown", ".html", ".htm", ".docx", ".pptx", ".pd
 def read_document(path: Path) -> list[Reading]:
     match path.suffix.lower():
         case ".pdf":
-            return readings_of(pdf_document(path), path, "PDF document")
+            return readings_of(pdf_document(path), path, Note("PDF document", "文档"))
         case ".docx":
-            return readings_of(word_document(path), path, "Word document")
+            return readings_of(word_document(path), path, Note("Word document", "文档"))
         case ".pptx":
-            return readings_of(slides_document(path), path, "PowerPoint slides")
+            return readings_of(slides_document(path), path, Note("PowerPoint slides", "幻灯片"))
         case ".html" | ".htm":
-            return readings_of(html_document(read_text(path), path), path, "web page")
-    return readings_of(markdown_document(read_text(path), path), path, "Markdown document")
+            return readings_of(html_document(read_text(path), path), path, Note("web page", "网页"))
+    return readings_of(
+        markdown_document(read_text(path), path), path, Note("Markdown document", "文档")
+    )
 
 
 def read_plain_text(text: str, path: Path) -> list[Reading]:
-    return readings_of(Document(plain_blocks(text)), path, "text document")
+    return readings_of(Document(plain_blocks(text)), path, Note("text document", "纯文本文档"))

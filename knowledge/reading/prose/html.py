@@ -8,7 +8,7 @@ from pathlib import Path
 import css_inline
 from lxml import etree
 
-from knowledge.errors import InputError
+from knowledge.errors import InputError, Note
 from knowledge.reading.prose import blocks
 from knowledge.reading.prose.blocks import LISTED, TITLE, Block, Document, table_or_layout
 from knowledge.reading.prose.numbering import numbered, numeral
@@ -36,6 +36,9 @@ _SOURCE_BREAK = re.compile(r"(?<=[^\x00-\x7f])[ \t]*\n\s*(?=[^\x00-\x7f])")
 _LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _MOST_COLUMNS = 1000  # as in browsers
 _MOST_CELLS = 10_000_000
+_STYLES = Note(
+    "linked style sheets", "网页另存的排版文件：网页上不显示的文字也可能被读到，请核对。"
+)
 
 
 def html_document(
@@ -62,7 +65,7 @@ def html_document(
     title = root.findtext("head/title")
     if title and not any(block.level == 1 for block in found[:1]):
         found.insert(0, Block(title, TITLE))
-    reader.left_out["linked style sheets"] += len(root.findall(".//link[@rel='stylesheet']"))
+    reader.left_out[_STYLES] += len(root.findall(".//link[@rel='stylesheet']"))
     return Document(found, reader.left_out)
 
 
@@ -73,7 +76,7 @@ def _count(element: Element, name: str, default: int = 1) -> int:
 
 class _Reader:
     def __init__(self, path: Path, is_full: Callable[[str], bool]) -> None:
-        self.left_out: Counter[str] = Counter()
+        self.left_out: Counter[Note] = Counter()
         self._path, self._is_full = path, is_full
         self._cells = 0
 
@@ -129,7 +132,7 @@ class _Reader:
         elif tag in _PICTURES:
             self.left_out[blocks.PICTURES] += 1
         elif tag == "nav" or element.get("role") == "navigation":
-            self.left_out["navigation menus"] += 1
+            self.left_out[Note("navigation menus", "导航菜单：不用读取。")] += 1
         elif tag == "li" and _is_contents_entry(element):
             self.left_out[blocks.CONTENTS] += 1
         else:

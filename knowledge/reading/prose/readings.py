@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from knowledge.documents.sentences import split_sentences
-from knowledge.errors import InputError
+from knowledge.errors import InputError, Note
 from knowledge.fact import BODY, Sentence
 from knowledge.reading.prose.blocks import CONTENTS, Document
 from knowledge.reading.prose.grids import read_grid
@@ -12,7 +12,7 @@ from knowledge.reading.prose.outline import placed, titled, without_contents
 from knowledge.reading.rows import Reading, clean
 
 
-def readings_of(document: Document, path: Path, layout: str) -> list[Reading]:
+def readings_of(document: Document, path: Path, layout: Note) -> list[Reading]:
     cleaned = (block._replace(text=clean(block.text)) for block in document.blocks)
     blocks = [block for block in cleaned if block.text or any(map(any, block.rows))]
     kept = without_contents(blocks)
@@ -55,5 +55,11 @@ def readings_of(document: Document, path: Path, layout: str) -> list[Reading]:
             f"it is empty{unread}; type its text in, or remove the file",
             "没有可读的文字（图片和隐藏的内容不会读取）。请写入文字，或移走这个文件。",
         )
-    readings[0].skipped += [f"{what} ({n:,})" if n > 1 else what for what, n in left_out.items()]
+    readings[0].skipped += [_counted(what, n) if n > 1 else what for what, n in left_out.items()]
     return readings
+
+
+def _counted(what: Note, count: int) -> Note:
+    """In Chinese the count comes before the advice."""
+    thing, colon, advice = what.chinese.partition("：")
+    return Note(f"{what} ({count:,})", f"{thing}（{count:,} 处）{colon}{advice}")

@@ -13,6 +13,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.connector import Connector
 from pptx.shapes.group import GroupShape
 
+from knowledge.errors import Note
 from knowledge.reading.prose import blocks
 from knowledge.reading.prose.blocks import LISTED, TITLE, Block, Document, table_or_layout
 from knowledge.reading.prose.numbering import numbered, numeral
@@ -26,6 +27,7 @@ _STRICT = re.compile(rb"http://purl.oclc.org/ooxml/(\w+)/")
 _TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _TRUE = ("1", "true")
 _MARKERS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
+_NOTES = Note("speaker's notes", "演讲者备注：如需使用，请写到幻灯片上。")
 
 
 def slides_document(path: Path) -> Document:
@@ -35,10 +37,10 @@ def slides_document(path: Path) -> Document:
         reader = _Reader(deck.slide_width, deck.slide_height, document.left_out)
         for number, slide in enumerate(deck.slides, start=1):
             if slide.element.get("show") in ("0", "false"):
-                document.left_out["hidden slides"] += 1
+                document.left_out[Note("hidden slides", f"隐藏的幻灯片：{blocks.UNHIDE}")] += 1
                 continue
             notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-            document.left_out["speaker's notes"] += bool(notes and notes.text.strip())
+            document.left_out[_NOTES] += bool(notes and notes.text.strip())
             found = reader.slide_blocks(slide, is_first=not document.blocks)
             document.blocks += (block._replace(page=number) for block in found)
         return document
@@ -55,7 +57,7 @@ def _transitional(archive: ZipFile) -> IO[bytes] | None:
 
 
 class _Reader:
-    def __init__(self, width: int | None, height: int | None, left_out: Counter[str]) -> None:
+    def __init__(self, width: int | None, height: int | None, left_out: Counter[Note]) -> None:
         self._width, self._height, self._left_out = width, height, left_out
 
     def slide_blocks(self, slide: Any, is_first: bool) -> list[Block]:
@@ -85,7 +87,7 @@ class _Reader:
         for shape in shapes:
             is_hidden = shape.element.find("*/{*}cNvPr").get("hidden") in _TRUE
             if is_hidden or (not is_grouped and self._is_off_slide(shape)):
-                self._left_out["hidden shapes"] += 1
+                self._left_out[Note("hidden shapes", f"隐藏的文本框或图形：{blocks.UNHIDE}")] += 1
             elif isinstance(shape, GroupShape):
                 yield from self._shown(shape.shapes, is_grouped=True)
             else:

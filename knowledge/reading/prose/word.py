@@ -12,6 +12,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from knowledge.errors import Note
 from knowledge.reading.prose import blocks
 from knowledge.reading.prose.blocks import Block, Document, table_or_layout
 from knowledge.reading.prose.numbering import numbered
@@ -33,6 +34,7 @@ _MARKS = {"br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 _NEVER_SHOWN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "tcPr", "sectPr", "rt"}
 _CONTENTS_STYLE = re.compile(r"(?:toc|目录) ?(?:\d|heading)|table of figures")
 _MOST_COLUMNS = 64  # Word's own limit
+_PROMPTS = Note("prompts in fields that are not filled in", "还没填写的栏目：如需使用，请填上。")
 
 
 def word_document(path: Path) -> Document:
@@ -103,7 +105,7 @@ class _Reader:
             elif name == "altChunk":
                 self._left_out[blocks.PICTURES] += 1
             elif name == "sdt" and is_on(properties(child.find("{*}sdtPr")), "showingPlcHdr"):
-                self._left_out["prompts in fields that are not filled in"] += 1
+                self._left_out[_PROMPTS] += 1
                 etree.strip_elements(child, "{*}r")  # a cell still holds its place in the row
                 yield from self._members(child, *names)
             elif name not in _NEVER_SHOWN:
@@ -231,7 +233,7 @@ class _Reader:
         """Written in one line, a fraction or a power would be another number."""
         if all(name_of(part) == "r" for part in equation):
             return "".join(part.text or "" for part in equation.iter("{*}t"))
-        self._left_out["equations"] += 1
+        self._left_out[Note("equations", f"公式：{blocks.RETYPE}")] += 1
         return "［公式］"
 
 

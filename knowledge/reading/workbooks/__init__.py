@@ -31,7 +31,7 @@ def read_workbook(path: Path) -> list[Reading]:
             tables = read_tables(sheet.visible_rows(), sheet.source)
         except NoTableError as error:
             causes.append(error)
-            tables = [Reading(sheet.source, "not read", skipped=[str(error)])]
+            tables = [Reading.unread(sheet.source, error)]
         tables[0].skipped[:0] = sheet.hidden_parts()
         readings += tables
     if not readings:

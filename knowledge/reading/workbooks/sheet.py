@@ -6,7 +6,7 @@ from itertools import compress, groupby
 
 from openpyxl.utils import get_column_letter
 
-from knowledge.errors import InputError
+from knowledge.errors import InputError, Note
 from knowledge.reading.rows import Row
 from knowledge.reading.tables import NoTableError
 from knowledge.reading.workbooks.filters import Filter
@@ -80,13 +80,13 @@ class Sheet:
                     rows.append(Row(line, shown))
         return rows
 
-    def hidden_parts(self) -> list[str]:
+    def hidden_parts(self) -> list[Note]:
         """The rows and columns with something in them that `visible_rows` left out."""
         width = len(self._rows[0].cells) if self._rows else 0
         hidden = (index for index in range(width) if not self._shown_columns[index])
         columns = [index + 1 for index in hidden if any(row.cells[index] for row in self._rows)]
         lines = [row.line for row in self._rows if row.line in self._hidden_lines]
-        return [*_runs("column", columns, get_column_letter), *_runs("row", lines, str)]
+        return [*_runs("column", "列", columns, get_column_letter), *_runs("row", "行", lines, str)]
 
     def _pad(self) -> None:
         width = max((len(row.cells) for row in self._rows), default=0)
@@ -136,7 +136,13 @@ class Sheet:
                 )
 
 
-def _runs(kind: str, numbers: Iterable[int], name: Callable[[int], str]) -> Iterator[str]:
+def _runs(
+    kind: str, unit: str, numbers: Iterable[int], name: Callable[[int], str]
+) -> Iterator[Note]:
     for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         first, *rest = (name(number) for _, number in run)
-        yield f"{kind}s {first} to {rest[-1]}: hidden" if rest else f"{kind} {first}: hidden"
+        if rest:
+            place = Note(f"{kind}s {first} to {rest[-1]}", f"第 {first} 至 {rest[-1]} {unit}")
+        else:
+            place = Note(f"{kind} {first}", f"第 {first} {unit}")
+        yield Note.at(place, "hidden", "已被隐藏，如需使用请取消隐藏。")

@@ -7,6 +7,7 @@ from typing import Any
 
 from pypdfium2 import PdfPage, raw
 
+from knowledge.errors import Note
 from knowledge.reading.prose import blocks
 from knowledge.reading.prose.pdf.drawing import Box, Drawing
 
@@ -14,7 +15,9 @@ _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
 
 
-def filled_in(page: PdfPage, drawing: Drawing, left_out: Counter[str]) -> Iterator[tuple[str, Box]]:
+def filled_in(
+    page: PdfPage, drawing: Drawing, left_out: Counter[Note]
+) -> Iterator[tuple[str, Box]]:
     for at in range(raw.FPDFPage_GetAnnotCount(page)):
         note = raw.FPDFPage_GetAnnot(page, at)
         raw.FPDFAnnot_GetRect(note, rect := raw.FS_RECTF())
@@ -33,7 +36,7 @@ def filled_in(page: PdfPage, drawing: Drawing, left_out: Counter[str]) -> Iterat
         is_unseen = raw.FPDFAnnot_GetFlags(note) & _UNSEEN
         raw.FPDFPage_CloseAnnot(note)
         if text and is_unseen:
-            left_out["hidden fields"] += 1
+            left_out[Note("hidden fields", f"隐藏的填写栏：{blocks.UNHIDE}")] += 1
         elif text:
             yield text, (left, bottom, right, top)
 

@@ -11,7 +11,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from knowledge import files
-from knowledge.errors import InputError
+from knowledge.errors import InputError, Note
 from knowledge.reading.prose.blocks import RUNNING, Document
 from knowledge.reading.prose.pdf.columns import in_reading_order
 from knowledge.reading.prose.pdf.furniture import without_furniture
@@ -30,7 +30,7 @@ _LONGEST_STAMP = 20
 
 
 def pdf_document(path: Path) -> Document:
-    left_out: Counter[str] = Counter()
+    left_out: Counter[Note] = Counter()
     pages, left_out[RUNNING] = without_furniture(_pages(path, left_out))
     unread = [page.number for page in pages if not _has_text(page)]
     if len(unread) == len(pages):
@@ -39,7 +39,8 @@ def pdf_document(path: Path) -> Document:
             "it has no text layer, as if scanned; run it through OCR first",
             "这像是扫描件，只有图片，没有文字。请先做文字识别（OCR），或改用原来的 Word 文件。",
         )
-    left_out.update(f"page {number}: no text layer" for number in unread)
+    scanned = "没有可读的文字，像是扫描件或空白页。如需使用，请先做文字识别。"
+    left_out.update(Note.at(f"page {number}", "no text layer", scanned) for number in unread)
     lines = [line for page in pages for line in in_reading_order(page.lines)]
     return Document(list(blocks_of(with_unruled_tables(lines))), left_out)
 
@@ -51,7 +52,7 @@ def _has_text(page: Page) -> bool:
     return sum(c.isalnum() for line in page.lines[:100] for c in line.text[:30]) > enough
 
 
-def _pages(path: Path, left_out: Counter[str]) -> list[Page]:
+def _pages(path: Path, left_out: Counter[Note]) -> list[Page]:
     data = files.read_bytes(path)
     try:
         with _PDFIUM, pypdfium2.PdfDocument(data) as document:
@@ -62,7 +63,9 @@ def _pages(path: Path, left_out: Counter[str]) -> list[Page]:
                     f"more than the limit of {MAX_PAGES:,} pages; split it",
                     f"超过了 {MAX_PAGES:,} 页的上限。请拆成几个文件。",
                 )
-            left_out["attached files"] += document.count_attachments()
+            left_out[Note("attached files", "附件：如需使用，请另存后单独添加。")] += (
+                document.count_attachments()
+            )
             return [_page(page, number, left_out) for number, page in enumerate(document, start=1)]
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -78,7 +81,7 @@ def _pages(path: Path, left_out: Counter[str]) -> list[Page]:
         ) from error
 
 
-def _page(page: pypdfium2.PdfPage, number: int, left_out: Counter[str]) -> Page:
+def _page(page: pypdfium2.PdfPage, number: int, left_out: Counter[Note]) -> Page:
     layer = Layer(page, left_out)
     page.close()
     pieces = with_tables(layer.pieces, layer.across, layer.down)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pypdfium2 import PdfPage, PdfTextPage, raw
 
+from knowledge.errors import Note
 from knowledge.reading.prose import blocks
 from knowledge.reading.prose.pdf.annotations import filled_in
 from knowledge.reading.prose.pdf.drawing import Drawing
@@ -24,6 +25,7 @@ type Floats = NDArray[np.float64]
 _FIELD_SIZE = 10
 _SMALLEST = 2
 _MOST_BULLETS = 200
+_SLANTED = Note("slanted characters, as of a watermark", f"像水印一样斜放的字：{blocks.RETYPE}")
 _UNSEEN = re.compile("[\x00-\x08\ufffe\u200b\xad]")
 _BLANK = re.compile(r"\s|_{3,}|\0")
 _PRIVATE = re.compile("[\uf020-\uf0ff]")
@@ -45,7 +47,7 @@ _LOOKALIKES = {
 class Layer:
     """A page, turned so that its text runs to the right."""
 
-    def __init__(self, page: PdfPage, left_out: Counter[str]) -> None:
+    def __init__(self, page: PdfPage, left_out: Counter[Note]) -> None:
         self._left_out = left_out
         self._layer = page.get_textpage()
         self._text = _characters(self._layer)
@@ -77,7 +79,7 @@ class Layer:
         corners = np.asarray(boxes, float).reshape(-1, 2, 2) @ self._turn
         return np.sort(corners, axis=1).reshape(-1, 4)
 
-    def _drop(self, dropped: NDArray[np.bool_], cause: str) -> None:
+    def _drop(self, dropped: NDArray[np.bool_], cause: Note) -> None:
         runs = np.flatnonzero(np.diff(dropped, prepend=False, append=False)).reshape(-1, 2)
         self._left_out[cause] += len(runs)
         for start, stop in runs[(runs[:, 0] > 0) & (runs[:, 1] < len(dropped))]:
@@ -115,7 +117,7 @@ class Layer:
             raw.FPDFText_GetMatrix(self._layer.raw, first, scale := raw.FS_MATRIX())
             size = raw.FPDFText_GetFontSize(self._layer.raw, first) * math.hypot(scale.c, scale.d)
             if 0.2 < math.atan2(scale.b, scale.a) % (math.pi / 2) < math.pi / 2 - 0.2:
-                self._left_out["slanted characters, as of a watermark"] += stop - start
+                self._left_out[_SLANTED] += stop - start
             elif 0 < size < _SMALLEST:
                 self._left_out[blocks.HIDDEN] += 1
             elif text := self._spelled(first, last):
