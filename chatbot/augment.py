@@ -21,8 +21,8 @@ def augment(
     from tqdm import tqdm
 
     from chatbot.corpora import duconv
-    from chatbot.paths import write_whole
     from chatbot.models.simbert import SimBert
+    from chatbot.paths import write_whole
     from chatbot.training import augmentation
 
     source = duconv.named_path(data, "train")

@@ -11,8 +11,8 @@ from chatbot.criteria import CRITERIA, SCORES
 from chatbot.database import Database
 from chatbot.paths import home
 from chatbot.schema import Reply
-from knowledge.spreadsheet import write_csv
 from knowledge import Fact, InputError
+from knowledge.spreadsheet import write_csv
 
 ExportFormat = Literal["csv", "jsonl"]
 
@@ -178,7 +178,8 @@ class ChatLog:
             erased = sum(
                 sql.execute(f"UPDATE {change} IN {about}", (upload,)).rowcount
                 for change in (
-                    "turns SET reply = '', facts = '[]', choices = '[]', goal = NULL WHERE conversation",
+                    "turns SET reply = '', facts = '[]', choices = '[]', goal = NULL "
+                    "WHERE conversation",
                     "conversations SET goal = NULL WHERE goal IS NOT NULL AND id",
                 )
             )

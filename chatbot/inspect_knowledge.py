@@ -58,7 +58,7 @@ def test(
     cases = read_cases(sheet)
     if more and not knowledge:
         raise InputError(f"name one sheet, and put --knowledge before {more[0]}")
-    setup = Setup([*knowledge or (), *more or ()])
+    setup = Setup((knowledge or []) + (more or []))
     store = Store(setup.read_all())
     bot = chatbot.Chatbot.load(knowledge=[], model=model).with_knowledge(store)
     host = setup.settings
@@ -106,7 +106,8 @@ def _describe(reading: Reading, shown: int) -> Iterator[str]:
             yield f"    {line}"
     repeats = len(reading.facts) - len(facts)
     skipped = ([f"repeated facts: {repeats:,}"] if repeats else []) + reading.skipped
-    for heading, lines in {"skipped": skipped, "read, but check": reading.doubts}.items():
+    notes: dict[str, list[str]] = {"skipped": skipped, "read, but check": [*reading.doubts]}
+    for heading, lines in notes.items():
         if lines:
             yield f"  {heading}:"
             for line in lines[:_SKIPPED_SHOWN] + _more(len(lines), _SKIPPED_SHOWN):

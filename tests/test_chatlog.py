@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
-from chatbot.chatlog import ChatLog, default_path
+from chatbot.chatlog import MIGRATIONS, ChatLog, default_path
+from chatbot.database import Database
 from chatbot.inspect_log import app
 from chatbot.schema import Reply
 from knowledge import Fact, InputError
@@ -63,11 +64,11 @@ def test_withdrawn_turns_and_their_ratings_are_exported(log):
         **{"act": "answer", "source": "template", "facts": [["龙井", "价格", "38元"]]},
         **{"goal": None, "seconds": 0.25, "withdrawn": None, "replaces": None},
         **{"model": {"name": "small"}, "knowledge": {"facts": 1}},
-        **{"coherence": 2, "informativeness": None, "engagingness": None, "humanness": None},
+        **{"coherence": 2, "informativeness": None, "engagingness": None, "humanness": 1},
     }
     assert [(o["withdrawn"], o["replaces"], o["coherence"], o["humanness"]) for o in others] == [
         ("retry", None, 0, None),
-        ("undo", 2, None, 1),
+        ("undo", 2, None, None),
     ]
 
 
@@ -186,3 +187,22 @@ def test_a_deleted_conversation_leaves_no_text_in_the_file_and_the_others_whole(
     assert (log.exchanges(log.current("visitor")), log.ratings()) == ([], [])
     with pytest.raises(InputError, match="no conversation 99"):
         command("delete", 99)
+
+
+def test_a_log_of_the_second_schema_opens_whole(tmp_path):
+    with Database(tmp_path / "old.sqlite", MIGRATIONS[:2]).writing() as sql:
+        sql.executemany("INSERT INTO conversations (visitor) VALUES (?)", ["甲", "甲"])
+        sql.executemany(
+            """INSERT INTO turns (conversation, message, reply, act, source, facts, seconds, model,
+            knowledge)
+            VALUES (?, ?, '是。', 'answer', 'template', '[["a","b","c"]]', 1, '{}', '{}')""",
+            [(1, "早先的"), (2, "后来的")],
+        )
+        sql.execute("INSERT INTO ratings VALUES (1, 1, '2026', 'coherence', 'reply', 2)")
+    log = ChatLog(tmp_path / "old.sqlite")
+    assert [row["first"] for row in log.conversations("甲", 9)] == ["后来的", "早先的"]
+    assert log.current("甲").id == 2
+    log.reopen(log.thread("甲", 1))
+    [turn] = log.exchanges(log.current("甲"))
+    assert (turn.message, turn.reply.facts) == ("早先的", (("a", "b", "c"),))
+    assert [row["score"] for row in log.ratings()] == [2]

@@ -52,7 +52,9 @@ class Listener:
             return [replace(whole[0], earlier=tuple(self._wishes(turns))), *whole[1:]]
         return self._clause_by_clause(message, turns, whole) or whole
 
-    def _chosen_reading(self, message: str, turns: Sequence[Turn], topic: str | None) -> Query | None:
+    def _chosen_reading(
+        self, message: str, turns: Sequence[Turn], topic: str | None
+    ) -> Query | None:
         """One that we have just offered, sent back in our own words, as its button sends it."""
         if len(turns) < 2 or f"“{message}”" not in turns[-1].content:
             return None
@@ -106,7 +108,9 @@ class Listener:
         self, message: str, turns: Sequence[Turn], topic: str | None, most: int
     ) -> list[Query]:
         plain = self._world.glossary.plain
-        said = [Turn(r, plain(text) if r == "user" else text) for r, text in turns[-TURNS_RECALLED:]]
+        said = [
+            Turn(r, plain(text) if r == "user" else text) for r, text in turns[-TURNS_RECALLED:]
+        ]
         candidates = Candidates(plain(message), said, self._world)
         guesses = self._guesses(candidates.message)
         at_hand = [self._world.terms.row_of(topic)] if topic else []

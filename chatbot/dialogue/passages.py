@@ -27,7 +27,9 @@ class Passages:
         questions: dict[str, list[Fact]] = {}
         for answer in store.answers:
             questions.setdefault(key_of(answer.subject), []).append(answer)
-        taught: dict[str, list[Fact]] = {key_of(own.subject): [own] for own in store.answers if isinstance(own, Taught)}
+        taught: dict[str, list[Fact]] = {
+            key_of(own.subject): [own] for own in store.answers if isinstance(own, Taught)
+        }
         cells = {key_of(own.subject): _pointed_at(own, store) for own in store.pointers}
         for pointer in store.pointers:
             if own := cells[key := key_of(pointer.subject)]:

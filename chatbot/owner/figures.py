@@ -43,7 +43,9 @@ def periods(log: ChatLog, monthly: bool) -> list[Period]:
         replies = [[text for (text,) in sql.execute(_REPLIES, span)] for span in spans]
         means = [dict(sql.execute(_MEANS, span).fetchall()) for span in spans]
     found = []
-    for day, (talks, answered, missed), said, rated in zip(days, counts, replies, means, strict=False):
+    for day, (talks, answered, missed), said, rated in zip(
+        days, counts, replies, means, strict=False
+    ):
         sentences = list(map(_words, said)) if len(said) == SAMPLED else []
         found.append(
             Period(

@@ -55,7 +55,9 @@ def read_cases(path: Path) -> list[Case]:
         )
     if len(cases) > MOST_CASES:
         raise InputError.at(
-            path, f"over {MOST_CASES} questions; split it", f"超过 {MOST_CASES} 个问题，请分几次测。"
+            path,
+            f"over {MOST_CASES} questions; split it",
+            f"超过 {MOST_CASES} 个问题，请分几次测。",
         )
     for line, question, expected in cases:
         if not (expected and 0 < len(question) <= MAX_MESSAGE_CHARACTERS):
@@ -77,4 +79,6 @@ def _holds(text: str, expected: str) -> bool:
     text, expected = (re.sub(r"\s|(?<=\d),(?=\d{3})", "", fold(own)) for own in (text, expected))
     text, expected = (re.sub(r"(?<=\d)\.0+(?!\d)", "", own) for own in (text, expected))
     before = r"(?<!\d)(?<!\d\.)" * expected[:1].isdigit()
-    return bool(re.search(before + re.escape(expected) + r"(?!\.?\d)" * expected[-1:].isdigit(), text))
+    return bool(
+        re.search(before + re.escape(expected) + r"(?!\.?\d)" * expected[-1:].isdigit(), text)
+    )

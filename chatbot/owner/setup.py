@@ -97,7 +97,9 @@ class Setup:
         if rows and not any(is_header(row.cells) for row in rows):
             header = ",".join(HEADER)
             raise InputError.at(
-                self.corrections_path, f"its header must be {header}", f"表头应是 {header}，请改回来。"
+                self.corrections_path,
+                f"its header must be {header}",
+                f"表头应是 {header}，请改回来。",
             )
         return [correction for _, correction in corrections_in(rows)]
 

@@ -16,7 +16,8 @@ _RATED_BAD = f"""
     SELECT message, count(*) AS times, max(id) AS turn FROM turns
     WHERE id IN (
         SELECT turn FROM ratings AS own WHERE score = 0 AND scope = 'reply' AND NOT EXISTS (
-            SELECT 1 FROM ratings WHERE turn = own.turn AND criterion = own.criterion AND id > own.id
+            SELECT 1 FROM ratings
+            WHERE turn = own.turn AND criterion = own.criterion AND id > own.id
         )
     ) AND act != 'unknown' AND {_OWNERS}
     GROUP BY message ORDER BY times DESC, turn DESC LIMIT :most"""
@@ -39,13 +40,17 @@ def question_key(text: str) -> str:
 def gaps(log: ChatLog) -> list[Gap]:
     """The most often asked first. Conversations about visitors' own uploads are left out."""
     with log.database.reading() as sql:
-        both = [sql.execute(own, {"most": _MOST_WORDINGS}).fetchall() for own in (_ADMITTED, _RATED_BAD)]
+        both = [
+            sql.execute(own, {"most": _MOST_WORDINGS}).fetchall() for own in (_ADMITTED, _RATED_BAD)
+        ]
     found: dict[str, Gap] = {}
     for is_rated, rows in enumerate(both):
         for message, times, turn in rows:
             old = found.get(key := question_key(message), Gap(message, 0, 0, 0))
             admitted, bad = (0, times) if is_rated else (times, 0)
-            found[key] = Gap(old.question, old.admitted + admitted, old.rated_bad + bad, max(old.turn, turn))
+            found[key] = Gap(
+                old.question, old.admitted + admitted, old.rated_bad + bad, max(old.turn, turn)
+            )
     return sorted(found.values(), key=lambda gap: (-gap.admitted - gap.rated_bad, -gap.turn))
 
 

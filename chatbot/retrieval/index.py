@@ -13,8 +13,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from chatbot.paths import write_whole
 from chatbot.models.simbert import SimBert
+from chatbot.paths import write_whole
 from chatbot.retrieval.slots import to_pattern
 from chatbot.schema import Dialogue
 from chatbot.text import clauses, unpunctuated

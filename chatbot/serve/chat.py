@@ -160,9 +160,7 @@ class Chat:
         """Begin a conversation about a pending upload together with the visitor's earlier ones."""
         path = self.uploads.path(upload)
         try:
-            if cause := self._edition([*self.log.uploads(visitor), upload]).unread.get(
-                path
-            ):
+            if cause := self._edition([*self.log.uploads(visitor), upload]).unread.get(path):
                 raise InputError(f"无法读取这个文件，知识保持不变。原因：{cause}")
             with self._changing:  # Another tab may have added a file while this one was read.
                 others = self.log.uploads(visitor)

@@ -67,7 +67,9 @@ def serve(
         typer.echo(f"The log is {default_path()}")
         address = f"{HOST if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
         typer.echo(f"Chat at http://{address} (Ctrl-C stops it)")
-        typer.echo(f"The owner's page, to keep private: http://{address}/owner/{library.setup.key()}/")
+        typer.echo(
+            f"The owner's page, to keep private: http://{address}/owner/{library.setup.key()}/"
+        )
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3)
         uvicorn.Server(config).run([listener])
 

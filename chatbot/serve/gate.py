@@ -24,6 +24,9 @@ _PAGE_FILES = re.compile(
     r"|/gradio_api/(info|app_id)"
     r"|/(assets|static|svelte)/.+"
 )
+# Gradio writes the address that it believes it has. Behind a proxy only the browser knows it.
+_ROOT = re.compile(rb'("root": ?|const root = )"http[^"]*"')
+_OWN_ADDRESS = rb'\1new URL(".", location).href.slice(0, -1)'
 _PAGE_EVENTS = "/gradio_api/run/predict"
 
 
@@ -80,7 +83,7 @@ class GradioGate:
 
 
 def _as_page(request: Request, send: Send, public: bool) -> Send:
-    """Adds the visitor's cookie and the page's policies to the response."""
+    """Adds the visitor's cookie, the page's policies and its address to the response."""
     added = Response()
     token = request.cookies.get(_COOKIE) or secrets.token_urlsafe(32)
     # In another site's frame, a browser keeps only a cookie that is for that site alone.
@@ -95,12 +98,24 @@ def _as_page(request: Request, send: Send, public: bool) -> Send:
         partitioned=framed,
     )
 
-    async def send_page(message: Message) -> None:
-        if message["type"] == "http.response.start":
-            headers = MutableHeaders(scope=message)
-            headers.append("Set-Cookie", added.headers["set-cookie"])
-            headers["Content-Security-Policy"] = _CONTENT_POLICY
-            headers["Cache-Control"] = "no-store"
-        await send(message)
+    held: list[Message] = []
 
+    async def send_page(message: Message) -> None:
+        if message["type"] not in ("http.response.start", "http.response.body"):
+            await send(message)
+            return
+        held.append(message)
+        if message["type"] == "http.response.start" or message.get("more_body"):
+            return
+        start, *parts = held
+        body = _ROOT.sub(_OWN_ADDRESS, b"".join(part.get("body", b"") for part in parts))
+        headers = MutableHeaders(scope=start)
+        headers.append("Set-Cookie", added.headers["set-cookie"])
+        headers["Content-Security-Policy"] = _CONTENT_POLICY
+        headers["Cache-Control"] = "no-store"
+        headers["Content-Length"] = str(len(body))
+        await send(start)
+        await send({"type": "http.response.body", "body": body})
+
+    del MutableHeaders(scope=request.scope)["accept-encoding"]  # so that the page can be changed
     return send_page

@@ -26,6 +26,7 @@ _HOLD_BOX = """(text) => {
 _RELEASE_BOX = """() => { document.querySelector("#message textarea").readOnly = false; }"""
 # After a lost connection Gradio runs no event, not even one in the browser, and then reloads.
 _KEEP_DRAFT = """(text) => {
+    try { sessionStorage.draft; } catch { return text; }
     const keep = () => (sessionStorage.draft = document.querySelector("#message textarea").value);
     document.addEventListener("visibilitychange", keep);
     window.addEventListener("pagehide", keep);

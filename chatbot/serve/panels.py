@@ -43,7 +43,11 @@ _templates = Environment(
 )
 _templates.filters.update(spoken=spoken, name_of=name_of, local_time=_local_time)
 _templates.globals.update(
-    as_table=as_table, criteria=CRITERIA.values(), diversity=diversity, islice=islice, table_rows=TABLE_ROWS
+    as_table=as_table,
+    criteria=CRITERIA.values(),
+    diversity=diversity,
+    islice=islice,
+    table_rows=TABLE_ROWS,
 )
 
 

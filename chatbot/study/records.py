@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, TextIO
 
-from knowledge.spreadsheet import write_csv
 from chatbot.study.items import WHOLE, Item
 from chatbot.study.store import Study, rater_name
+from knowledge.spreadsheet import write_csv
 
 # The reasons for which a score does not count.
 CHECK = "attention check"

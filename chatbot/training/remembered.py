@@ -5,8 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from chatbot.paths import write_whole
-from chatbot.paths import home
+from chatbot.paths import home, write_whole
 
 
 def digest(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
@@ -71,7 +72,9 @@ class ScriptedTalk:
         if text == "坏掉":
             raise RuntimeError("scripted failure")
         if text == "那个":
-            return Reply("哪一个？", "clarify", (), "template", choices=("龙井的价格", "<b>白毫</b>"))
+            return Reply(
+                "哪一个？", "clarify", (), "template", choices=("龙井的价格", "<b>白毫</b>")
+            )
         if text == "都有什么":
             return Reply("有这些。", "answer", tuple(self.store.facts), "template")
         again = "又" * len(unlike)
@@ -123,10 +126,18 @@ def chat(start_chat):
 
 @pytest.fixture
 def url(chat):
+    with served(chat) as address:
+        yield address
+
+
+@contextmanager
+def served(chat, **options):
     from chatbot.serve.server import create_app
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        config = uvicorn.Config(create_app(chat), log_level="warning", timeout_graceful_shutdown=1)
+        config = uvicorn.Config(
+            create_app(chat, **options), log_level="warning", timeout_graceful_shutdown=1
+        )
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

@@ -3,11 +3,14 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
+from tests.proxy import proxied
 
 from tests.browser import box, chromium, say, visit
+from tests.serve.conftest import served
 
 MARKUP = '<img src="/x"><form>~a~ **b** $c$ ${1+1} {{value}} `d`</form>'
 
@@ -86,9 +89,9 @@ def test_chat_rate_retry_undo_reload_and_download(visitor, url):
     assert download.value.suggested_filename == "conversation.csv"
     rows = csv.DictReader(io.StringIO(download.value.path().read_text(encoding="utf-8-sig")))
     assert [(r["reply"], r["withdrawn"], r["coherence"], r["engagingness"]) for r in rows] == [
-        ("是38元。", "", "2", ""),
+        ("是38元。", "", "2", "2"),
         ("是52元。", "retry", "0", ""),
-        ("又是52元。", "undo", "", "2"),
+        ("又是52元。", "undo", "", ""),
     ]
 
     press(page, "新对话")
@@ -146,6 +149,8 @@ def test_a_rating_and_a_message_made_offline_are_kept(visitor, chat, url):
     box(page).fill("白毫的价格")
     with page.expect_event("requestfailed", lambda request: "predict" in request.url):
         box(page).press("Enter")
+    expect(page.locator("#outbox")).to_contain_text("连不上服务器")
+    expect(page.get_by_text(re.compile("Connection|Error")).filter(visible=True)).to_have_count(0)
     with page.expect_event("load"):
         page.context.set_offline(False)
     expect(page.locator("[aria-pressed=true]")).to_have_text(["2 切题通顺", "1 能聊几句"])
@@ -240,7 +245,6 @@ def test_goal_path_and_edited_knowledge_on_a_phone(visitor, shop):
     say(page, "龙井的价格" + "x" * 200)
     page.locator("#goal input").click()
     page.get_by_role("option", name="西湖").click()
-    press(page, "设为目标")
     expect(page.locator(".route")).to_have_text("龙井 → 杭州 → 西湖")
     expect(page.locator(".topic")).to_have_text("龙井")
     say(page, "杭州的名胜")
@@ -259,3 +263,99 @@ def test_goal_path_and_edited_knowledge_on_a_phone(visitor, shop):
     expect(turn.locator(".reply")).to_have_text("是40元。")
     expect(page.locator("#notices")).to_be_hidden()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_earlier_conversations_are_reopened_downloaded_and_deleted(visitor):
+    page, other = visitor(), visitor()
+    say(page, "龙井的价格")
+    press(page, "新对话")
+    expect(page.locator(".reply")).to_have_count(0)
+    say(page, "白毫的价格")
+    page.get_by_role("tab", name="历史").click()
+    first = page.locator(".history li", has_text="龙井的价格")
+    first.locator(".title").click()
+    expect(page.locator(".reply")).to_have_text(["是38元。"])
+    say(page, "龙井的产地")
+    expect(first).to_contain_text("2 轮")
+    address = first.get_by_role("link").evaluate("link => link.href")
+    assert "杭州" in page.request.get(address).text()
+    assert other.request.get(address).status == 400
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(first, "删除")
+    expect(page.locator(".history .title")).to_contain_text(["白毫的价格"])
+    expect(page.locator(".reply")).to_have_count(0)
+
+
+def test_readings_are_buttons_rows_a_table_and_sources_folded(visitor):
+    page = visitor()
+    expect(say(page, "那个").locator(".choices button")).to_have_text(["龙井的价格", "<b>白毫</b>"])
+    press(page, "龙井的价格")
+    expect(page.locator(".facts li")).to_have_count(1)
+    expect(page.locator(".facts li")).to_be_hidden()
+    page.get_by_text("依据（1 条）").click()
+    expect(page.locator(".facts li")).to_be_visible()
+    expect(say(page, "都有什么").locator(".rows td:first-child")).to_have_count(4)
+    expect(page.locator("dt:text('已说过') + dd")).to_have_text("5 条事实")
+
+
+def test_on_a_phone_replies_and_notices_come_into_view(visitor):
+    page = visitor(viewport={"width": 360, "height": 560}, color_scheme="dark")
+    press(page, "撤回")
+    expect(page.locator("#notices .notice")).to_be_in_viewport()
+    page.evaluate("scrollTo(0, document.querySelector('#actions').offsetTop + 400)")
+    page.get_by_role("button", name="你先说").dispatch_event("click")
+    expect(page.locator(".reply")).to_be_in_viewport()
+    assert page.locator(".ratings button").first.bounding_box()["height"] >= 44
+    expect(page.get_by_role("button", name="发送")).to_have_css(
+        "background-color", "rgb(15, 118, 110)"
+    )
+
+
+def test_enter_within_an_input_methods_composition_sends_nothing(visitor):
+    page = visitor()
+    keyboard = page.context.new_cdp_session(page)
+    box(page).focus()
+    keyboard.send(
+        "Input.imeSetComposition", {"text": "longjing", "selectionStart": 8, "selectionEnd": 8}
+    )
+    keyboard.send(
+        "Input.dispatchKeyEvent",
+        {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229},
+    )
+    keyboard.send("Input.insertText", {"text": "龙井的价格"})
+    box(page).press("Enter")
+    expect(page.locator(".said")).to_have_text(["龙井的价格"])
+
+
+def test_the_chat_and_the_owners_page_work_under_a_proxys_prefix(browser, url, chat):
+    with proxied(url, "/shop/bot") as public, browser.new_context() as context:
+        page, strays, prefix = context.new_page(), [], public.rstrip("/") + "/"
+        page.on("request", lambda r: r.url.startswith((prefix, "blob:")) or strays.append(r.url))
+        visit(page, prefix)
+        press(say(page, "能带狗吗"), "0 答非所问")
+        expect(page.locator("[aria-pressed=true]")).to_have_count(1)
+        upload(page, "甲.csv", "名称,重量\n铜鼎,8公斤\n".encode())
+        expect(page.locator("#files li span")).to_have_text(["甲.csv"])
+
+        page.goto(f"{prefix}owner/{chat.library.setup.key()}")
+        page.get_by_label("写下答案").fill("可以")
+        press(page, "保存")
+        expect(page.get_by_text("下一条回复就会生效")).to_be_visible()
+        page.get_by_role("link", name="设置").click()
+        page.get_by_label("名字").fill("阿茶")
+        press(page, "保存")
+        page.get_by_role("link", name="去聊天").click()
+        expect(page.locator("#header h1")).to_have_text("阿茶")
+        assert strays == []
+
+
+def test_the_public_page_works_in_another_sites_frame(browser, chat):
+    with served(chat, public=True) as url, browser.new_context() as context:
+        page, site = context.new_page(), url.replace("127.0.0.1", "localhost")
+        page.goto(f"{site}/health")
+        page.set_content(f'<iframe src="{url}/" width="400" height="640"></iframe>')
+        frame = page.frame_locator("iframe")
+        press(frame, "龙井的价格是什么？")
+        press(frame, "2 切题通顺")
+        expect(frame.locator("[aria-pressed=true]")).to_have_count(1)
+        expect(frame.get_by_role("tab")).to_have_count(0)

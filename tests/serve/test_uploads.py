@@ -17,6 +17,7 @@ from fastapi.testclient import TestClient
 
 from chatbot.chatlog import MIGRATIONS
 from chatbot.database import Database
+from chatbot.owner.unanswered import gaps
 from chatbot.serve import transfer, uploads
 from chatbot.serve.chat import Chat
 from chatbot.serve.gate import visitor_of
@@ -99,7 +100,7 @@ def test_an_upload_from_the_first_schema_is_still_there(start_chat, tmp_path):
     chat = start_chat()
     scene = chat.scene("甲")
     assert (scene.talk.goal, [turn.message for turn in scene.exchanges]) == ("铜鼎", ["你好"])
-    assert (chat.log.current("乙").uploads, chat.log.unanswered()) == ((), [])
+    assert (chat.log.current("乙").uploads, gaps(chat.log)) == ((), [])
     upload(chat, "新.csv", table("玉璧", "2公斤"))
     assert weights(chat, "铜鼎", "玉璧") == ["是8公斤。", "是2公斤。"]
 
@@ -259,3 +260,13 @@ def test_a_deleted_upload_is_left_neither_in_memory_nor_on_disk(chat, shop, tmp_
     chat.log.export(log := io.StringIO(), "jsonl")
     first = json.loads(log.getvalue().splitlines()[0])
     assert (first["message"], first["reply"], first["coherence"]) == ("铜鼎的产地是哪里？", "", 2)
+
+
+def test_reopening_an_earlier_conversation_loses_no_upload(chat):
+    chat.send("甲", "龙井的价格")
+    key = upload(chat, "a.csv", table())
+    chat.reopen("甲", 1)
+    scene = chat.scene("甲")
+    assert (scene.edition.knowledge["origin"], scene.uploads) == ("owner", (key,))
+    chat.restart("甲")
+    assert weights(chat, "铜鼎") == ["是8公斤。"]

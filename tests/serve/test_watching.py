@@ -11,7 +11,16 @@ from chatbot.serve.panels import render
 from knowledge import InputError
 
 HEADER = "subject,predicate,object\n"
-PANELS = ("transcript", "state", "review", "files", "knowledge", "candidates")
+PANELS = (
+    "transcript",
+    "state",
+    "verdict",
+    "diversity",
+    "history",
+    "files",
+    "knowledge",
+    "candidates",
+)
 
 
 def save(path, rows):

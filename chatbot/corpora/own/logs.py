@@ -8,8 +8,8 @@ from typing import Any
 from chatbot.corpora.own.turns import dialogue
 from chatbot.criteria import CRITERIA
 from chatbot.schema import Dialogue, Turn
-from knowledge.spreadsheet import unguarded
 from knowledge import Fact, InputError
+from knowledge.spreadsheet import unguarded
 
 
 def is_export(columns: Collection[str]) -> bool:

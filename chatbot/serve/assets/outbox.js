@@ -1,7 +1,11 @@
 // Ratings wait here, through reloads too, until the server has answered for each, oldest first.
 const RETRY_MS = 2000;
-const waiting = JSON.parse(sessionStorage.ratings ?? "[]");
-const keep = () => (sessionStorage.ratings = JSON.stringify(waiting));
+let storage = {};
+try {
+  storage = sessionStorage;
+} catch {} // A browser may deny it to a page in another site's frame.
+const waiting = JSON.parse(storage.ratings ?? "[]");
+const keep = () => (storage.ratings = JSON.stringify(waiting));
 const show = (kind, text) => (element.querySelector(`.${kind}`).textContent = text);
 let sending = false;
 

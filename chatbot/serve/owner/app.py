@@ -54,4 +54,4 @@ async def _refuse(request: Request, error: Exception) -> HTMLResponse:
         cause = error.chinese
     elif isinstance(error, OSError):
         cause = f"无法保存：{error.strerror}"
-    return page("refusal", status=400, notice=cause)
+    return page("refusal", 400, cause)

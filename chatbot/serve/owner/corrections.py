@@ -21,7 +21,9 @@ def routes(chat: Chat) -> APIRouter:
 
     def choices() -> dict[str, list[str]]:
         store = library.store()
-        rows, columns = (list(islice(own, _SUGGESTED)) for own in (store.subjects, store.predicates))
+        rows, columns = (
+            list(islice(own, _SUGGESTED)) for own in (store.subjects, store.predicates)
+        )
         return {"rows": rows, "columns": columns}
 
     def replace(wording: str, *new: Correction) -> None:

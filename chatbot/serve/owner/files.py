@@ -53,7 +53,9 @@ def routes(chat: Chat) -> APIRouter:
         alike = [file for file in owned().values() if file.name == name and file != STARTER_GRAPH]
         target = found(id) if id else alike[0] if len(alike) == 1 else setup.added / name
         if target == STARTER_GRAPH or target.suffix.lower() != Path(name).suffix.lower():
-            raise InputError("替换用的文件要和原来的是同一种格式。格式不同时，请先添加，再移除旧的。")
+            raise InputError(
+                "替换用的文件要和原来的是同一种格式。格式不同时，请先添加，再移除旧的。"
+            )
         return target
 
     def set_used(file: Path, used: bool) -> None:
@@ -125,7 +127,9 @@ def routes(chat: Chat) -> APIRouter:
         )
 
     @router.post("/confirm")
-    def confirm(staged: Text, id: Text = "", keep: Text = "", shown: Labels = None, private: Labels = None) -> Response:
+    def confirm(
+        staged: Text, id: Text = "", keep: Text = "", shown: Labels = None, private: Labels = None
+    ) -> Response:
         path = next((own for own in staging.glob("*/*") if own.parent.name == staged), None)
         if path is None:
             raise InputError("这次上传已经处理过或已过期，请重新上传。")

@@ -14,7 +14,7 @@ from knowledge import InputError
 Text = Annotated[str, Form()]
 
 
-def page(name: str, status: int = 200, notice: str = "", **values: Any) -> HTMLResponse:
+def page(name: str, status: int = 200, notice: str = "", /, **values: Any) -> HTMLResponse:
     return HTMLResponse(render(f"owner-{name}", notice=notice, **values), status)
 
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from knowledge.spreadsheet import unguarded
 from chatbot.study.plan import PREFERENCES
 from chatbot.study.reporting.analysis import COLUMNS, in_name_order
 from knowledge import InputError, fold
 from knowledge.reading.rows import Row
 from knowledge.reading.tables import Table, read_table
+from knowledge.spreadsheet import unguarded
 
 MAX_SYSTEMS = 50
 MAX_CRITERIA = 100

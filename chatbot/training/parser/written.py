@@ -11,6 +11,7 @@ from typing import NamedTuple
 from chatbot.dialogue.query import Role, Verb
 from chatbot.training.parser.labels import LAST_OFFER, Exchange, Label, Talk, Wanted
 from knowledge import STARTER_GRAPH, Fact, InputError, Store, read_facts
+from knowledge.errors import Note
 from knowledge.fact import Answer, Cell
 from knowledge.files import read_text
 from knowledge.reading import columns
@@ -132,7 +133,9 @@ def facts_of(own: Organisation) -> Iterator[Fact]:
             yield from (Answer(row[0], "答案", "，".join(row[1:])) for row in csv.reader(lines[1:]))
         else:
             document = markdown_document("\n\n".join(lines), Path(title))
-            yield from (f for own in readings_of(document, Path(title), "") for f in own.facts)
+            yield from (
+                f for own in readings_of(document, Path(title), Note("", "")) for f in own.facts
+            )
 
 
 def thinned(own: Organisation, random: Random) -> Organisation:
