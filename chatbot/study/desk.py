@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from chatbot.schema import MAX_MESSAGE_CHARACTERS, Dialogue, Turn
 from chatbot.study.items import Item, Key, Question, Side
+from chatbot.study.masking import blind
 from chatbot.study.pool import Pool, Progress
 from chatbot.study.store import Study, read_item
-from chatbot.study.systems import Speaker, blind
+from chatbot.study.systems import Speaker
 from knowledge import InputError
 
 LONGEST_PAUSE_SECONDS = 300
@@ -179,8 +180,7 @@ class Desk:
             reply = self._speakers[side.system](item.scenario.after(turns))
         except Exception as error:
             raise SilentError(f"system {side.system!r}: {error}") from error
-        system = next(system for system in plan.systems if system.name == side.system)
-        turns += (Turn("assistant", blind(reply, system, plan, item.scenario)),)
+        turns += (Turn("assistant", blind(reply, plan, item.scenario)),)
         with self._database.writing() as sql:
             if (latest := _held(sql, rater, number)[1]) != item:
                 return _expect_said(latest, plan.turns - messages_left, message)

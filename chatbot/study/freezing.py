@@ -9,9 +9,10 @@ from tqdm import tqdm
 
 from chatbot.schema import Turn
 from chatbot.study.items import Item, Side, criteria_for
+from chatbot.study.masking import blind
 from chatbot.study.plan import Check, Plan, SystemPlan
 from chatbot.study.scenarios import Scenario, ScenarioReader
-from chatbot.study.systems import Connect, blind, play, read_replies
+from chatbot.study.systems import Connect, play, read_replies
 from knowledge import InputError
 
 MAX_ITEMS = 20_000
@@ -51,7 +52,7 @@ def freeze(plan: Plan, connect: Connect) -> list[Item]:
             Side(
                 system.name,
                 scenario.with_replies(
-                    [blind(text, system, plan, scenario) for text in replies[system.name][index]]
+                    [blind(text, plan, scenario) for text in replies[system.name][index]]
                 ),
             )
             for system in plan.systems

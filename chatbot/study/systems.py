@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError, field_validator
 
 from chatbot.schema import Dialogue, Turn
-from chatbot.study.plan import Plan, SystemPlan, Texts, name_pattern
+from chatbot.study.masking import ALIAS
+from chatbot.study.plan import SystemPlan, Texts
 from chatbot.study.reasoning import without_reasoning
 from chatbot.study.scenarios import Scenario, explain_line, numbered_lines
 from knowledge import InputError, unsegment
@@ -17,25 +18,12 @@ lazy from chatbot.study.local import load_speaker
 Speaker = Callable[[Dialogue], str]
 Connect = Callable[[SystemPlan], Speaker]
 
-ALIAS = "小助手"
-"""What raters read wherever a system would say its own name."""
-
 
 def connect(system: SystemPlan) -> Speaker:
     """Load one of our models, or prepare to call an address."""
     if system.is_ours:
         return load_speaker(system, ALIAS)
     return Endpoint(system).reply
-
-
-def blind(text: str, system: SystemPlan, plan: Plan, scenario: Scenario) -> str:
-    """A reply without the system's own names, unless they are what the facts are about."""
-    facts = " ".join(" ".join(fact) for fact in scenario.start.goal + scenario.start.knowledge)
-    own = [] if system.human else [system.name, system.model or ""]
-    # A system that is called 2000, for its steps, does not mean itself by that number.
-    worded = [name for name in own if any(map(str.isalpha, name))]
-    names = [name for name in worded if not name_pattern([name]).search(facts)]
-    return name_pattern([*names, *plan.hide]).sub(ALIAS, text).strip()
 
 
 def play(scenario: Scenario, speaker: Speaker) -> list[str]:

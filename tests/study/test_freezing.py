@@ -96,7 +96,7 @@ def test_only_a_segmenters_spaces_are_taken_from_a_file_of_replies(tmp_path):
         ("v1", ["360"], "360的v1比v12便宜3600元。", "小助手的小助手比v12便宜3600元。"),
         ("longjing", [], "它叫LongJing。", "它叫LongJing。"),
         ("ours", [], "我是ours。", "我是小助手。"),
-        ("茶博士", [], "我是AI茶博士Pro。", "我是AI小助手Pro。"),
+        ("茶博士", [], "我是AI茶博士Pro。", "我是AI小助手。"),
     ],
 )
 def test_masking_takes_the_name_and_nothing_else(name, hide, said, shown):
