@@ -9,6 +9,13 @@ import pandas as pd
 
 from chatbot.study.reporting.agreement import Agreement, measure_agreement, pair_share, with_peers
 from chatbot.study.reporting.inference import Interval, Sample, holm
+from chatbot.study.reporting.outcomes import (
+    Tally,
+    compared_leads,
+    middle_votes,
+    scored_leads,
+    tally,
+)
 from chatbot.study.reporting.undefined import Figure, Undefined
 
 ITEM = ["system", "versus", "dialogue", "turn"]
@@ -35,6 +42,8 @@ class PairResult:
     win: Figure
     tie: Figure
     loss: Figure
+    votes: Tally
+    """Each rater's own verdict on each item, before any median."""
     p: Figure
     p_holm: Figure
     """Corrected for the criterion's pairs."""
@@ -110,9 +119,18 @@ def _criterion(ratings: pd.DataFrame, systems: Sequence[str], lower: bool) -> Cr
         medians = pd.concat([medians, mirrored.assign(score=-medians["score"])])
     numbers = range(len(systems))
     differences = (_preferences if side_by_side else _differences)(medians, numbers)
+    if side_by_side:
+        outcomes = map(tally, compared_leads(middle_votes(ratings), numbers))
+        votes = map(tally, compared_leads(ratings, numbers))
+    else:
+        sign = -1 if lower else 1
+        outcomes = map(tally, (sign * sample.values for sample in differences))
+        votes = map(tally, (sign * leads for leads in scored_leads(ratings, numbers)))
     pairs = [
-        _pair(systems[first], systems[second], sample, lower)
-        for (first, second), sample in zip(combinations(numbers, 2), differences, strict=True)
+        _pair(system, versus, sample, outcome, cast)
+        for (system, versus), sample, outcome, cast in zip(
+            combinations(systems, 2), differences, outcomes, votes, strict=True
+        )
     ]
     adjusted = holm([pair.p for pair in pairs])
     return CriterionResult(
@@ -165,20 +183,20 @@ def _system(sample: Sample, ratings: pd.DataFrame) -> SystemResult:
     )
 
 
-def _pair(system: str, versus: str, sample: Sample, lower_is_better: bool) -> PairResult:
+def _pair(system: str, versus: str, sample: Sample, outcomes: Tally, votes: Tally) -> PairResult:
     unpaired = None if sample.dialogues else Undefined("no item was rated for both systems")
-    lead = -sample.values if lower_is_better else sample.values
     p = unpaired or sample.p_value()
     return PairResult(
         system,
         versus,
-        items=len(lead),
+        items=len(sample.values),
         dialogues=sample.dialogues,
         difference=unpaired or float(sample.values.mean()),
         interval=unpaired or sample.interval(),
-        win=unpaired or float(np.mean(lead > 0)),
-        tie=unpaired or float(np.mean(lead == 0)),
-        loss=unpaired or float(np.mean(lead < 0)),
+        win=unpaired or outcomes.win / outcomes.total,
+        tie=unpaired or outcomes.tie / outcomes.total,
+        loss=unpaired or outcomes.loss / outcomes.total,
+        votes=votes,
         p=p,
         p_holm=p,
         p_holm_overall=p,

@@ -49,7 +49,8 @@ def table(
 
 
 def report_tables(report: Report) -> list[Table]:
-    tables = [_means(report), _pairs(report.criteria), _agreement(report.criteria)]
+    results = report.criteria
+    tables = [_means(report), _pairs(results), _votes(results), _agreement(results)]
     if report.diversity:
         tables.append(_diversity(report.diversity))
     tables.append(_raters(report))
@@ -140,8 +141,30 @@ def _pairs(results: dict[str, CriterionResult]) -> Table:
         "dialogues, and Holm's correction covers the pairs of one criterion. "
         "A win is an item on which the first system's median is the better one."
     )
+    if any(result.side_by_side for result in results.values()):
+        note += " Side by side, an item whose two middle votes differ counts half for each."
     header = ("Criterion", "System", "Versus", *figures)
     return table("Paired differences", header, rows, [note], labels=3)
+
+
+def _votes(results: dict[str, CriterionResult]) -> Table:
+    rows = (
+        (
+            heading(name, result),
+            pair.system,
+            pair.versus,
+            *(f"{n} ({n / votes.total:.1%})" for n in (votes.win, votes.tie, votes.loss)),
+            votes.total,
+        )
+        for name, result in results.items()
+        for pair in result.pairs
+        if (votes := pair.votes).total
+    )
+    notes = ["A vote is one rater's verdict on one item, counted for the first system."]
+    if not all(result.side_by_side for result in results.values()):
+        notes.append("Where replies are scored, it compares one rater's scores for both systems.")
+    header = ("Criterion", "System", "Versus", "Win", "Tie", "Loss", "Votes")
+    return table("Raw votes", header, rows, notes, labels=3)
 
 
 def _agreement(results: dict[str, CriterionResult]) -> Table:
