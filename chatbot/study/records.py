@@ -115,10 +115,14 @@ class Records:
         return {number: item for number, item in self.items.items() if not item.expect}
 
     def _reply(self, rating: Rating, side: int) -> str:
+        """The rated reply, or for a whole dialogue all of them, a line each."""
         item = self.items[rating.item]
-        if not rating.turn or side >= len(item.sides):
+        if side >= len(item.sides):
             return ""
-        return item.sides[side].replies[int(rating.turn) - item.scenario.first_turn]
+        replies = item.sides[side].replies
+        if not rating.turn:
+            return "\n".join(replies)
+        return replies[int(rating.turn) - item.scenario.first_turn]
 
     def _as_ratings(self, rows: Iterable[sqlite3.Row]) -> Iterator[Rating]:
         for number, rater, swapped, state, turn, criterion, score, time in rows:

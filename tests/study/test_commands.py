@@ -103,6 +103,19 @@ def test_the_csv_suits_excel(command, created):
     )
 
 
+@pytest.mark.parametrize("design", ["rate", "compare"])
+def test_a_whole_dialogues_row_holds_its_replies(command, tmp_path, design):
+    items = {"dialogues": [{"script": ["甲", '"乙",']}]}
+    desk = make_desk(tmp_path, design=design, items=items, criteria=["humanness"])
+    finish(desk, 1, lambda task, question: 1)
+    command("export", desk.study.database.path, "--output", "out.csv")
+    with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
+        row = next(csv.DictReader(file))
+    assert row["reply"] == '甲：好茶\n"乙",：好茶'
+    assert row["versus_reply"] == ('甲：好饭\n"乙",：好饭' if design == "compare" else "")
+    assert "sys-rice" in command("report", "--ratings", "out.csv")
+
+
 @pytest.mark.parametrize("design", ["rate", "chat", "compare"])
 def test_the_exported_ratings_give_the_studys_report(command, tmp_path, design):
     check = CHECK | ({"rival": "三点。"} if design == "compare" else {})
