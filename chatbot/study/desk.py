@@ -10,6 +10,7 @@ from chatbot.schema import MAX_MESSAGE_CHARACTERS, Dialogue, Turn
 from chatbot.study.items import Item, Key, Question, Side
 from chatbot.study.masking import blind
 from chatbot.study.pool import Pool, Progress
+from chatbot.study.records import count_finished_items
 from chatbot.study.store import Study, read_item
 from chatbot.study.systems import Speaker
 from knowledge import InputError
@@ -100,20 +101,24 @@ class Desk:
                 return int(row["number"])
             pool = Pool(self.study, sql, rater, now)
             number = pool.assign()
-            if number is None and not pool.progress().awaited:
-                self._finish(sql, rater)
+            if number is None and not (progress := pool.progress()).awaited:
+                self._finish(sql, rater, progress)
             return number
 
     def stop_waiting(self, rater: int) -> None:
         """Give the code to a rater who has done all that there is so far."""
         with self._database.writing() as sql:
             progress = Pool(self.study, sql, rater, self._clock()).progress()
-            if progress.done + progress.awaited == progress.total:
-                self._finish(sql, rater)
+            if not progress.left:
+                self._finish(sql, rater, progress)
 
     def progress(self, rater: int) -> Progress:
         with self._database.reading() as sql:
             return Pool(self.study, sql, rater, self._clock()).progress()
+
+    def is_complete(self) -> bool:
+        with self._database.reading() as sql:
+            return self._is_complete(sql)
 
     def items(self, rater: int) -> dict[int, bool]:
         """The numbers of the rater's items in the order given, and whether each is finished."""
@@ -121,6 +126,13 @@ class Desk:
             query = """SELECT number, state = 'done' FROM assignments
                 WHERE rater = ? AND state != 'released' ORDER BY number"""
             return {number: bool(done) for number, done in sql.execute(query, (rater,))}
+
+    def place(self, rater: int, number: int) -> int:
+        """The item's place among the rater's, where one that was finished and erased counts."""
+        with self._database.reading() as sql:
+            query = """SELECT count(*) FROM assignments
+                WHERE rater = ? AND number <= ? AND (state != 'released' OR erased = 'done')"""
+            return int(sql.execute(query, (rater, number)).fetchone()[0])
 
     def task(self, rater: int, number: int) -> Task:
         with self._database.writing() as sql:
@@ -201,7 +213,8 @@ class Desk:
                 "DELETE FROM assignments WHERE rater = :rater",
                 f"""DELETE FROM scores
                 WHERE assignment IN (SELECT id FROM assignments WHERE item IN ({theirs}))""",
-                f"UPDATE assignments SET state = 'released' WHERE item IN ({theirs})",
+                f"""UPDATE assignments SET erased = state, state = 'released'
+                WHERE item IN ({theirs}) AND state != 'released'""",
                 f"UPDATE contents SET chatted = NULL WHERE item IN ({theirs})",
                 "UPDATE items SET ready = 0, author = NULL WHERE author = :rater",
                 """UPDATE raters SET withdrawn = :now, consented = NULL, finished = NULL,
@@ -210,12 +223,17 @@ class Desk:
                 sql.execute(statement, {"rater": rater, "now": self._clock()})
         self._database.scrub()
 
-    def _finish(self, sql: sqlite3.Connection, rater: int) -> None:
-        sql.execute(
-            """UPDATE raters SET finished = coalesce(finished, ?1) WHERE id = ?2
-            AND EXISTS (SELECT 1 FROM assignments WHERE rater = ?2 AND state = 'done')""",
-            (self._clock(), rater),
-        )
+    def _is_complete(self, sql: sqlite3.Connection) -> bool:
+        return count_finished_items(sql, self.study.plan.raters_per_item) == self.study.size
+
+    def _finish(self, sql: sqlite3.Connection, rater: int, progress: Progress) -> None:
+        """A rater who has finished nothing may be needed until the study is complete."""
+        if progress.done or self._is_complete(sql):
+            sql.execute(
+                """UPDATE raters SET finished = coalesce(finished, ?)
+                WHERE id = ? AND consented IS NOT NULL""",
+                (self._clock(), rater),
+            )
 
     def _judge(self, sql: sqlite3.Connection, assignment: sqlite3.Row, passed: bool) -> None:
         attention = self.study.plan.attention
@@ -241,11 +259,15 @@ class Desk:
 def _held(sql: sqlite3.Connection, rater: int, number: int) -> tuple[sqlite3.Row, Item]:
     assignment = sql.execute(
         """SELECT assignments.*, ready FROM assignments JOIN items ON items.id = item
-        WHERE rater = ? AND number = ? AND state != 'released'""",
+        WHERE rater = ? AND number = ?""",
         (rater, number),
     ).fetchone()
     if assignment is None:
-        raise GoneError("这一题已经收回，可能是搁置太久，交给了别人。请继续下一题。")
+        raise GoneError("你没有这一题。")
+    if assignment["erased"]:
+        raise GoneError("聊这段对话的人已退出，对话和它的评分都已删除。你完成的题数不受影响。")
+    if assignment["state"] == "released":
+        raise GoneError("这一题已经收回，可能是搁置太久，交给了别人。")
     return assignment, read_item(sql, assignment["item"])
 
 

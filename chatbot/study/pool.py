@@ -28,6 +28,11 @@ class Progress(NamedTuple):
     awaited: int
     """Chats that this rater could rate, once somebody else has finished them."""
 
+    @property
+    def left(self) -> int:
+        """What the rater could do now, an item that they have begun included."""
+        return self.total - self.done - self.awaited
+
 
 class Pool:
     """The pool as one rater sees it at one moment, within a transaction."""
@@ -43,7 +48,11 @@ class Pool:
             (rater,),
         ).fetchone()
         self._items_held = self._mine["held"] - int(self._mine["checks"])
-        self._room = (plan.items_per_rater or study.size) - self._items_held
+        # Work on a chat whose author withdrew was still done, and uses up the rater's share.
+        query = "SELECT count(*) FROM assignments WHERE rater = ? AND erased = 'done'"
+        (self._erased,) = sql.execute(query, (rater,)).fetchone()
+        limit = plan.items_per_rater - self._erased if plan.items_per_rater else study.size
+        self._room = limit - self._items_held
         fair_share = math.ceil(study.size / plan.raters)
         self._chat_room = (plan.chats_per_rater or fair_share) - int(self._mine["chats"])
         query = "SELECT shuffle, excluded FROM raters WHERE id = ?"
@@ -70,8 +79,8 @@ class Pool:
         others_chats = chats - own_chats if self._study.plan.raters_per_item > 1 else 0
         awaited = min(others_chats, self._room - available)
         available += checks if available or self._items_held else 0
-        total = self._mine["held"] + available + awaited
-        return Progress(int(self._mine["done"]), total, available, awaited)
+        total = self._mine["held"] + self._erased + available + awaited
+        return Progress(int(self._mine["done"]) + self._erased, total, available, awaited)
 
     def assign(self) -> int | None:
         """Give the rater a new item, and return its number among theirs."""

@@ -54,6 +54,9 @@ class Records:
             query = "SELECT item, coalesce(chatted, frozen) FROM contents ORDER BY item"
             contents = sql.execute(query).fetchall()
             self.raters = read_raters(sql)
+            query = "SELECT count(*) FROM assignments WHERE erased = 'done'"
+            self.erased: int = sql.execute(query).fetchone()[0]
+            """How often a rater had finished a chat whose author then withdrew."""
             scores = sql.execute(
                 """SELECT item, rater, swapped, state, turn, criterion, score, time
                 FROM scores JOIN assignments ON assignments.id = assignment
@@ -153,7 +156,7 @@ def read_raters(sql: sqlite3.Connection) -> dict[str, RaterRecord]:
     seconds, failures = defaultdict(list), defaultdict(list)
     for row in sql.execute(
         """SELECT rater, is_check, seconds, failed FROM assignments JOIN items ON items.id = item
-        WHERE state = 'done'"""
+        WHERE state = 'done' OR erased = 'done'"""
     ):
         if row["is_check"]:
             failures[row["rater"]].append(row["failed"])

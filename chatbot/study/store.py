@@ -78,6 +78,8 @@ MIGRATIONS: Sequence[Migration] = (
     # Until then, a changed score changes whether an attention check is `failed`.
     ("ALTER TABLE assignments ADD correctable_until REAL",),
     ("CREATE TABLE sources (path TEXT PRIMARY KEY, digest TEXT NOT NULL)",),
+    # The state that a released assignment had when its chat's author withdrew.
+    ("ALTER TABLE assignments ADD erased TEXT CHECK (erased IN ('open', 'done'))",),
 )
 
 

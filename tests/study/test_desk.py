@@ -9,6 +9,7 @@ import pytest
 from chatbot.study.desk import Desk, GoneError, OvertakenError, SilentError
 from chatbot.study.records import ABANDONED, UNFINISHED, Records
 from chatbot.study.reporting.report import report_on_study
+from chatbot.study.status import status_table
 from chatbot.study.store import Study
 from knowledge import InputError
 from tests.study.support import CHECK, Clock, finish, make_desk
@@ -101,6 +102,20 @@ def test_an_abandoned_item_goes_to_somebody_else(left_midway):
     assert kept == {("r01", ABANDONED), ("r02", "")}
 
 
+def test_a_rater_who_is_not_needed_gets_the_code_once_the_study_is_complete(left_midway):
+    left_midway.study.invite(2)
+    begin(left_midway, 2)
+    assert [(begin(left_midway, rater), left_midway.code(rater)) for rater in (1, 3)] == [
+        (None, None)
+    ] * 2
+    finish(left_midway, 2, ones)
+    for timed_out_or_spare in (1, 3):
+        assert left_midway.current(timed_out_or_spare) is None
+        assert left_midway.code(timed_out_or_spare)
+    left_midway.stop_waiting(4)
+    assert left_midway.code(4) is None  # They never consented.
+
+
 def test_coming_back_first_keeps_the_item(left_midway):
     assert left_midway.task(1, left_midway.current(1)).scores == {COHERENCE: 2}
     assert left_midway.current(2) is None
@@ -176,6 +191,7 @@ def test_a_study_of_the_first_schema_keeps_its_scores_and_verdicts(check_failed)
     with closing(sqlite3.connect(path, autocommit=True)) as sql:
         sql.executescript(
             """DROP TABLE sources; ALTER TABLE assignments DROP correctable_until;
+            ALTER TABLE assignments DROP erased;
             PRAGMA user_version = 1; PRAGMA journal_mode = WAL"""
         )
     desk = Desk(Study(path), clock=clock)
@@ -258,6 +274,37 @@ def test_withdrawing_erases_scores_and_words_from_the_disk(tmp_path):
     assert not on_disk()
     assert ratings(desk) == []
     assert finish(desk, 3, ones)[0].sides[0][0].content == "3号的话2"
+
+
+@pytest.mark.parametrize(("limit", "more"), [(None, 1), (1, 0)])
+def test_a_withdrawal_leaves_others_their_counts_and_says_why(tmp_path, limit, more):
+    desk = make_desk(tmp_path, **CHAT, raters=4, items_per_rater=limit)
+    finish(desk, 1, ones)
+    finish(desk, 2, ones)
+    begin(desk, 3)
+    desk.withdraw(1)
+    assert [desk.progress(rater).done for rater in (2, 3)] == [1, 0]
+    assert [row[4] for row in status_table(desk.study, "").rows] == ["0", "1", "0", "0"]
+    assert "erased with those raters' chats: 1." in report_on_study(Records(desk.study)).notes[1]
+    for rater in (2, 3):
+        with pytest.raises(GoneError, match="聊这段对话的人已退出"):
+            desk.task(rater, 1)
+    finish(desk, 4, ones)
+    assert len(finish(desk, 2, ones)) == more
+    assert desk.progress(2)[:2] == (1 + more, 1 + more)
+
+
+def test_a_study_of_the_third_schema_opens_whole_and_survives_a_withdrawal(tmp_path):
+    desk = make_desk(tmp_path, **CHAT)
+    finish(desk, 1, ones)
+    finish(desk, 2, ones)
+    before, path = Records(desk.study), desk.study.database.path
+    with closing(sqlite3.connect(path, autocommit=True)) as sql:
+        sql.executescript("ALTER TABLE assignments DROP erased; PRAGMA user_version = 3")
+    desk = Desk(Study(path))
+    assert vars(Records(desk.study)) == vars(before)
+    desk.withdraw(1)
+    assert desk.progress(2).done == 1
 
 
 @pytest.mark.parametrize("design", ["rate", "chat", "compare"])

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, StrictInt
 from chatbot.serve.study.limits import Limits
 from chatbot.serve.study.views import render
 from chatbot.study.desk import Desk, GoneError, Rater, SilentError
+from chatbot.study.review import review
 from chatbot.study.status import rater_path
 
 Number = Annotated[int, Path(ge=1, le=10**9)]
@@ -57,34 +58,50 @@ def rater_routes(desk: Desk) -> APIRouter:
     def resume(visit: Visit = visitor) -> Response:
         rater = visit.rater
         if not rater.consented:
-            return show("consent", visit, progress=desk.progress(rater.id))
-        if number := desk.current(rater.id):
+            progress = desk.progress(rater.id)
+            return show("consent", visit, progress=progress, complete=desk.is_complete())
+        # Once the code is earned the link shows it, and further work is only offered.
+        if not desk.code(rater.id) and (number := desk.current(rater.id)):
             return go(visit, f"/items/{number}")
         return show("end", visit, code=desk.code(rater.id), progress=desk.progress(rater.id))
+
+    @router.get("/next")
+    def go_on(visit: Visit = visitor) -> Response:
+        number = desk.current(visit.rater.id)
+        return go(visit, f"/items/{number}" if number else "")
 
     @router.post("/consent")
     def consent(visit: Visit = visitor) -> Response:
         desk.consent(visit.rater.id)
-        return go(visit, "/guide")
+        return go(visit, "" if desk.is_complete() else "/guide")
 
     @router.get("/guide")
     def guide(visit: Visit = visitor) -> Response:
         return show("guide", visit, criteria=desk.study.criteria)
 
     @router.get("/items")
-    def review(visit: Visit = visitor) -> Response:
+    def own_scores(visit: Visit = visitor) -> Response:
         rater = visit.rater.id
-        return show("review", visit, items=desk.items(rater), code=desk.code(rater))
+        return show("review", visit, entries=review(desk.study, rater), code=desk.code(rater))
 
     @router.get("/items/{number}")
     def item(number: Number, visit: Visit = visitor) -> Response:
         rater = visit.rater.id
-        numbers = list(desk.items(rater))
+        is_done = desk.items(rater)
         task = desk.task(rater, number)
-        earlier = [other for other in numbers if other < number]
-        later = [other for other in numbers if other > number]
-        progress = desk.progress(rater)
-        return show("item", visit, task=task, earlier=earlier, later=later, progress=progress)
+        earlier = [f"/items/{other}" for other in is_done if other < number]
+        later = [f"/items/{other}" for other in is_done if other > number]
+        # Paging through old items must not take new work for a rater who has the code.
+        onward = "" if is_done.get(number) else "/next"
+        return show(
+            "item",
+            visit,
+            task=task,
+            previous=earlier[-1] if earlier else None,
+            following=later[0] if later else onward,
+            place=desk.place(rater, number),
+            progress=desk.progress(rater),
+        )
 
     @router.put("/items/{number}/scores", status_code=204)
     def score(number: Number, given: Score, visit: Visit = visitor) -> None:

@@ -29,6 +29,12 @@ def choices(criterion: Criterion, side_by_side: bool) -> list[Choice]:
     return [Choice(*each) for each in zip(scores, keys, criterion.levels, meanings, strict=False)]
 
 
+def labels(criterion: Criterion, side_by_side: bool, scores: list[int]) -> list[str]:
+    """The scores as their buttons name them."""
+    names = {choice.score: choice.label for choice in choices(criterion, side_by_side)}
+    return [names[score] for score in scores]
+
+
 _templates = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -36,7 +42,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(choices=choices, WHOLE=WHOLE)
+_templates.globals.update(choices=choices, labels=labels, WHOLE=WHOLE)
 
 
 def render(template: str, **values: Any) -> str:

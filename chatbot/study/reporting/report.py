@@ -111,6 +111,7 @@ def report_on_study(records: Records) -> Report:
         "Raters who withdrew with their data": sum(
             rater.state == "withdrawn" for rater in records.raters.values()
         ),
+        "Items that others had rated, erased with those raters' chats": records.erased,
         "Scores left out, by raters who failed attention checks": reasons[FAILED],
         "Scores left out, on items that were abandoned and given to others": reasons[ABANDONED],
         "Scores left out, on items that their rater has not finished": reasons[UNFINISHED],

@@ -79,6 +79,94 @@ def test_no_page_names_a_system_or_shows_anothers_score(tmp_path, serve, web, de
     assert not re.search("sys-|expect", "".join(seen))
 
 
+def ones(task, question):
+    return 1
+
+
+def test_the_link_keeps_the_code_when_more_work_appears(tmp_path, serve, web):
+    desk = make_desk(tmp_path, raters_per_item=1, raters=2, criteria=["coherence"])
+    desk.consent(2)
+    for _ in range(2):
+        desk.score(2, desk.current(2), (1, "coherence"), 1)
+    finish(desk, 1, ones)
+    link, code = serve(desk)[0], desk.code(1)
+    desk.withdraw(2)
+
+    def follow(page, marker):
+        return web.get(page.url.join(re.search(marker, page.text)[1]))
+
+    onward = 'id="next" class="primary" value="(.*?)"'
+    page = follow(web.get(f"{link}/items/2"), onward)
+    assert code in page.text
+    assert "还有 2 题" in page.text
+    assert len(desk.items(1)) == 2
+    page = follow(page, 'href="([^"]*)">继续评分')
+    assert code in web.get(link).text
+    for _ in range(2):
+        web.put(f"{page.url}/scores", json=SCORE).raise_for_status()
+        page = follow(page, onward)
+    assert code in page.text
+    assert "你评了 4 题" in page.text
+    assert "继续评分" not in page.text
+
+
+def test_a_spare_rater_is_told_that_the_study_is_complete(tmp_path, serve, web):
+    desk = make_desk(tmp_path, raters_per_item=1, raters=2)
+    finish(desk, 1, ones)
+    link = serve(desk)[1]
+    assert "已由其他人评完" in web.get(link).text
+    assert "0 题" not in web.get(link).text
+    page = web.post(f"{link}/consent").text
+    assert desk.code(2) in page
+    assert "稍后" not in page
+
+
+def words(page):
+    return " ".join(re.sub("<[^>]*>", " ", page.text).split())
+
+
+def test_the_list_of_ones_own_scores_has_the_replies_and_the_scores(tmp_path, serve, web):
+    items = {"dialogues": [{"script": ["<b>甲", "乙"]}]}
+    desk = make_desk(tmp_path, items=items, criteria=["coherence", "humanness"])
+    finish(desk, 1, lambda task, question: 2 if question.turn == 1 else 0)
+    finish(desk, 2, ones)
+    shown = words(web.get(f"{serve(desk)[0]}/items"))
+    assert "用户 &lt;b&gt;甲 回复 &lt;b&gt;甲：好茶 连贯性 切题通顺、答非所问" in shown
+
+
+def test_the_list_names_sides_as_that_rater_saw_them(tmp_path, serve, web):
+    desk = make_desk(tmp_path, dialogues=1, design="compare", criteria=["coherence"])
+    shown = set()
+    for rater, link in enumerate(serve(desk)[:2], 1):
+        finish(desk, rater, lambda task, question: 1 if "好茶" in str(task.sides[0]) else -1)
+        shown.add(re.search("A .*更好", words(web.get(f"{link}/items")))[0])
+    assert shown == {
+        "A 问题1：好茶 B 问题1：好饭 连贯性 A 更好",
+        "A 问题1：好饭 B 问题1：好茶 连贯性 B 更好",
+    }
+
+
+def test_an_erased_chat_keeps_its_place_in_the_list_and_shows_nobodys_words(tmp_path, serve, web):
+    systems, items = [{"name": "sys-tea", "shipped": True}], {"dialogues": [{}]}
+    desk = make_desk(tmp_path, design="chat", turns=1, systems=systems, items=items)
+    finish(desk, 1, ones)
+    finish(desk, 2, ones)
+    link = serve(desk)[1]
+    desk.withdraw(1)
+    finish(desk, 3, ones)
+    shown = words(web.get(f"{link}/items"))
+    assert "第 1 题 聊这段对话的人已退出" in shown
+    assert "号的话" not in shown
+    assert "第 2 / 2 题" in web.get(f"{link}/next").text
+
+
+@pytest.mark.parametrize("design", ["rate", "compare"])
+def test_the_guide_describes_the_choices_that_an_item_offers(tmp_path, serve, web, design):
+    link = serve(make_desk(tmp_path, design=design))[0]
+    offered = re.findall(r"(.)</kbd>(.*?)</button>", begin(web, link).text)
+    assert re.findall(r"(.)</kbd> <b>(.*?)</b>", web.get(f"{link}/guide").text) == offered != []
+
+
 def test_a_bad_request_is_refused_and_changes_nothing(tmp_path, serve, web):
     desk = make_desk(tmp_path)
     link = serve(desk)[0]
