@@ -4,6 +4,7 @@ import { GONE, STORED, complain, pause, put, status } from "./saving.js";
 
 const OVERTAKEN = 409;
 const BUSY = 429;
+const COMPOSING = 229;
 const form = document.getElementById("say"); // Null once the chat is over.
 const unsent = document.getElementById("unsent");
 const [input, button] = form?.elements ?? [];
@@ -48,6 +49,10 @@ async function send(message) {
 }
 
 form?.addEventListener("input", () => keep({ text: input.value }));
+// The Enter that picks an input method's word must not send. Safari marks it only by its code.
+input?.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.isComposing || event.keyCode === COMPOSING)) event.preventDefault();
+});
 form?.addEventListener("submit", (event) => {
   event.preventDefault();
   if (!button.disabled) send({ left: Number(form.dataset.left), text: input.value });
