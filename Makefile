@@ -3,14 +3,14 @@ BIN := .venv/bin
 # `make chat CPU=1` takes torch from PyTorch's own CPU index, without gigabytes of CUDA.
 CPU_INDEX := https://download.pytorch.org/whl/cpu
 
-.PHONY: chat test bench install browser
+.PHONY: chat test bench install browser latex
 
 chat: install
 	$(BIN)/python app.py
 
 install: .venv/.installed
 
-test: .venv/.installed-dev browser
+test: .venv/.installed-dev browser latex
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -41,3 +41,10 @@ browser:
 	@test -n "$$CHROMIUM" || command -v chromium chromium-browser google-chrome >/dev/null \
 	|| { test "$$(id -u)" = 0 && apt-get update -qq && apt-get install -y -qq chromium fonts-noto-cjk; } \
 	|| { echo "Install Chromium, or set CHROMIUM to its path."; exit 1; }
+
+# A test compiles a study's tables. For Chinese, pdfLaTeX with CJK is a third of ctex's download.
+latex:
+	@kpsewhich booktabs.sty CJKutf8.sty c70gbsn.fd >/dev/null 2>&1 \
+	|| { test "$$(id -u)" = 0 && apt-get update -qq && apt-get install -y -qq --no-install-recommends \
+	     texlive-latex-recommended latex-cjk-chinese latex-cjk-chinese-arphic-gbsn00lp; } \
+	|| { echo "Install pdfLaTeX with booktabs, CJK and the gbsn font."; exit 1; }

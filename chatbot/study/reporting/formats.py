@@ -22,6 +22,7 @@ _LATEX = str.maketrans(
         "↓": r"$\downarrow$",
     }
 )
+_LIGATURE = re.compile(r"([-`',])(?=\1)|[!?](?=`)")  # TeX would set -- as a dash, and !` as ¡.
 _MINUS = re.compile(r"-(?=\d)")
 _WIDEST = 10_000
 
@@ -60,10 +61,10 @@ def markdown(tables: Iterable[Table]) -> str:
 
 
 def latex(tables: Iterable[Table]) -> str:
-    lines = [r"% Needs \usepackage{booktabs}, and ctex or xeCJK if a name is Chinese."]
+    lines = [r"% Needs \usepackage{booktabs}, and CJKutf8, ctex or xeCJK if a name is Chinese."]
     for table in tables:
         columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-        caption = " ".join([f"{table.title}.", *table.notes]).translate(_LATEX)
+        caption = _latex_text(" ".join([f"{table.title}.", *table.notes]))
         lines += [
             r"\begin{table*}",
             r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
@@ -81,8 +82,12 @@ def latex(tables: Iterable[Table]) -> str:
     return "\n".join(lines)
 
 
+def _latex_text(text: str) -> str:
+    return _LIGATURE.sub(r"\g<0>{}", text.translate(_LATEX))
+
+
 def _latex_row(row: Sequence[str], labels: int) -> str:
-    cells = [cell.translate(_LATEX) for cell in row]
+    cells = [_latex_text(cell) for cell in row]
     cells[labels:] = [_MINUS.sub("$-$", cell) for cell in cells[labels:]]
     # The end of the row above would take a leading [ or * as its own argument.
     return "{}" * cells[0].startswith(("[", "*")) + " & ".join(cells) + r" \\"
