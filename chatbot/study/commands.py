@@ -73,8 +73,12 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the raters' pages and the owner's. A study that is new is created first."""
-    if url and not re.fullmatch(r"https?://[^\s/?#]+/?", url):
-        raise InputError("--url must be like https://example.org, with no path")
+    if url and not re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", url):
+        raise InputError(
+            "--url must be like https://example.org or https://example.org/study, "
+            "with no spaces, ? or #"
+        )
+    url = url and url.rstrip("/")
     with claim_port(host, port) as listener:
         opened = open_study(study, create_with=connect)
         speakers = {}
@@ -86,12 +90,12 @@ def serve(
                         "put the first back, or set another `name` to start anew"
                     )
                 speakers[system.name] = connect(system)
-        opened.move_to(url.rstrip("/") if url else address_of(listener))
+        opened.move_to(url or address_of(listener))
         _print_status(opened)
         if host not in (HOST, "localhost") and not str(url).startswith("https:"):
             typer.echo("Links and the password travel unencrypted: on the internet, use HTTPS.")
         typer.echo(f"Serving at {opened.address} (Ctrl-C stops it)")
-        run_server(Desk(opened, speakers), listener)
+        run_server(Desk(opened, speakers), listener, url)
 
 
 @app.command()

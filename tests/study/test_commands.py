@@ -41,6 +41,16 @@ def test_status_shows_links_codes_and_new_raters(command, created):
     assert stat.S_IMODE(created.database.path.stat().st_mode) == 0o600
 
 
+def test_printed_links_start_with_the_public_address_and_its_path(command, created, monkeypatch):
+    server, public = Mock(), "https://study.example/lab/spring"
+    monkeypatch.setattr("chatbot.serve.study.server.create_server", server)
+    served = command("serve", "spring", "--port", 0, "--url", f"{public}/")
+    for printed in (served, command("status", "spring")):
+        assert f"{public}/r/{created.tokens()['r01']}" in printed
+        assert f"{public}/owner " in printed
+    assert server.call_args.args[1] == public
+
+
 def test_a_study_is_frozen(command, created):
     Path("replies.txt").unlink()
     assert "再会" in command("export", "spring.toml", "--format", "dialogues")
@@ -167,6 +177,7 @@ def test_an_export_overwrites_nothing_unasked(command, created):
         ("report --ratings sheet.xlsx", "save the sheet as CSV"),
         ("export example --output out.pdf", "or pass --format"),
         ("serve example --url study.example/path", "--url must be"),
+        ("serve example --url https://study.example/path?x", "--url must be"),
     ],
 )
 def test_a_refusal_names_the_cause(command, arguments, cause):

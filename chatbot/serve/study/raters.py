@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field, StrictInt
 
+from chatbot.serve.study.addresses import root
 from chatbot.serve.study.limits import Limits
 from chatbot.serve.study.views import render
 from chatbot.study.desk import Desk, GoneError, Rater, SilentError
@@ -18,6 +19,7 @@ Number = Annotated[int, Path(ge=1, le=10**9)]
 
 class Visit(NamedTuple):
     rater: Rater
+    root: str
     home: str
 
 
@@ -43,8 +45,8 @@ def rater_routes(desk: Desk) -> APIRouter:
         limits.admit(rater.id)
         if rater.withdrawn:
             raise GoneError("你已退出，你的评分和聊天内容都已删除。")
-        request.state.home = rater_path(token)
-        return Visit(rater, rater_path(token))
+        request.state.home = root(request) + rater_path(token)
+        return Visit(rater, root(request), request.state.home)
 
     visitor = Depends(identify)
 

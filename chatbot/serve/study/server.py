@@ -7,11 +7,12 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from chatbot.database import UnavailableError
+from chatbot.serve.study.addresses import root, without_final_slash
 from chatbot.serve.study.owner import owner_routes
 from chatbot.serve.study.raters import rater_routes
 from chatbot.serve.study.views import render
@@ -44,26 +45,28 @@ _MESSAGES = {
 }
 
 
-def create_app(desk: Desk) -> FastAPI:
-    app = FastAPI(openapi_url=None, max_body_size=MAX_BODY_BYTES)
+def create_app(desk: Desk, url: str | None = None) -> FastAPI:
+    """`url` is the public address, if the owner gave one."""
+    # Starlette's own redirect for a final slash would drop a proxy's prefix.
+    app = FastAPI(openapi_url=None, max_body_size=MAX_BODY_BYTES, redirect_slashes=False)
     for kind in (InputError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     app.include_router(rater_routes(desk))
-    app.include_router(owner_routes(desk.study))
+    app.include_router(owner_routes(desk.study, url))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app
 
 
-def create_server(desk: Desk) -> uvicorn.Server:
+def create_server(desk: Desk, url: str | None = None) -> uvicorn.Server:
     # No access log, which would hold the links.
     config = uvicorn.Config(
-        create_app(desk), log_level="warning", headers=_HEADERS, timeout_graceful_shutdown=3
+        create_app(desk, url), log_level="warning", headers=_HEADERS, timeout_graceful_shutdown=3
     )
     return uvicorn.Server(config)
 
 
-def run_server(desk: Desk, listener: socket.socket) -> None:
-    create_server(desk).run([listener])
+def run_server(desk: Desk, listener: socket.socket, url: str | None = None) -> None:
+    create_server(desk, url).run([listener])
 
 
 def claim_port(host: str, port: int) -> socket.socket:
@@ -87,10 +90,13 @@ async def _refuse(request: Request, error: Exception) -> Response:
         status, message, headers = error.status_code, error.detail, error.headers
     else:
         status, message, headers = _STATUSES.get(type(error), 400), str(error), None
+    if status == 404 and (meant := without_final_slash(request)):
+        return RedirectResponse(meant)
     if isinstance(error, UnavailableError):
         logging.getLogger(__name__).error("%s", error)
     message = _MESSAGES.get(status, message)
     if "text/html" not in request.headers.get("accept", ""):
         return PlainTextResponse(message, status, headers)
     home = getattr(request.state, "home", None)
-    return HTMLResponse(render("notice", message=message, home=home), status, headers)
+    page = render("notice", message=message, root=root(request), home=home)
+    return HTMLResponse(page, status, headers)

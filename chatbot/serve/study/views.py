@@ -1,4 +1,4 @@
-"""The raters' HTML. Jinja escapes every value."""
+"""The pages' HTML. Jinja escapes every value."""
 
 from typing import Any, NamedTuple
 

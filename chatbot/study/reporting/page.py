@@ -1,13 +1,12 @@
 """A report as one HTML file that needs nothing else."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from chatbot.study.reporting.plots import plots
 from chatbot.study.reporting.report import Report
-from chatbot.study.reporting.tables import Table, report_tables
+from chatbot.study.reporting.tables import report_tables
 
 _templates = Environment(
     loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
@@ -15,17 +14,7 @@ _templates = Environment(
 
 
 def report_page(report: Report) -> str:
-    return page(report.name, report_tables(report), plots(report.criteria))
-
-
-def page(
-    title: str,
-    tables: Sequence[Table],
-    pictures: Mapping[str, str] | None = None,
-    links: Mapping[str, str] | None = None,
-) -> str:
-    images = {
-        caption: b64encode(svg.encode()).decode() for caption, svg in (pictures or {}).items()
-    }
+    pictures = plots(report.criteria)
+    images = {caption: b64encode(svg.encode()).decode() for caption, svg in pictures.items()}
     template = _templates.get_template("page.html")
-    return template.render(title=title, tables=tables, images=images, links=links or {})
+    return template.render(title=report.name, tables=report_tables(report), images=images)

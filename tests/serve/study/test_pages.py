@@ -13,7 +13,7 @@ from chatbot.database import Database
 from chatbot.study.desk import Desk
 from chatbot.study.records import Records
 from chatbot.study.store import MIGRATIONS
-from tests.browser import PATIENCE_MS, chromium
+from tests.browser import PATIENCE_MS
 from tests.study.support import make_desk, make_study
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
@@ -24,33 +24,6 @@ SCRIPTS = {
     "coherence": {"好茶": "222 212 120", "好饭": "001 111 221"},
     "made_up_fact": {"好茶": "000 010 000", "好饭": "110 111 001"},
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def visit(browser):
-    errors = []
-
-    def open_link(link, consent=True, **device):
-        page = browser.new_page(**device)
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(link)
-        if consent:
-            page.get_by_role("button", name="我同意参加").click()
-            with page.expect_navigation():
-                page.get_by_role("link", name="开始答题").click()
-        return page
-
-    yield open_link
-    for context in browser.contexts:
-        context.close()
-    assert errors == []
 
 
 def scores(desk):
@@ -296,3 +269,20 @@ def test_a_message_that_is_too_long_is_neither_cut_nor_lost(tmp_path, serve, vis
     expect(page.get_by_role("alert")).to_contain_text("2000")
     page.reload()
     expect(page.locator("#message")).to_have_value("茶" * 2001)
+
+
+def test_enter_that_ends_an_input_methods_composition_sends_nothing(tmp_path, serve, visit):
+    desk = make_desk(tmp_path, design="chat")
+    page = visit(serve(desk)[0])
+    box, session = page.locator("#message"), page.context.new_cdp_session(page)
+    box.fill("我喝")
+    session.send("Input.imeSetComposition", {"text": "cha", "selectionStart": 3, "selectionEnd": 3})
+    page.keyboard.press("Enter")
+    assert (box.input_value(), page.get_by_role("status").inner_text()) == ("我喝cha", "")
+    session.send("Input.insertText", {"text": "茶"})
+    # Safari ends the composition first, and marks the Enter that did it only by this code.
+    enter = {"type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 229}
+    session.send("Input.dispatchKeyEvent", enter)
+    page.keyboard.type("。\n")
+    expect(page.locator(".user p")).to_have_text(["我喝茶。"])
+    assert desk.task(1, 1).messages_left == 3

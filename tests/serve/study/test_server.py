@@ -139,7 +139,7 @@ def test_the_list_names_sides_as_that_rater_saw_them(tmp_path, serve, web):
     shown = set()
     for rater, link in enumerate(serve(desk)[:2], 1):
         finish(desk, rater, lambda task, question: 1 if "好茶" in str(task.sides[0]) else -1)
-        shown.add(re.search("A .*更好", words(web.get(f"{link}/items")))[0])
+        shown.add(re.search("A 问题.*更好", words(web.get(f"{link}/items")))[0])
     assert shown == {
         "A 问题1：好茶 B 问题1：好饭 连贯性 A 更好",
         "A 问题1：好饭 B 问题1：好茶 连贯性 B 更好",
