@@ -148,7 +148,7 @@ def _pairs(results: dict[str, CriterionResult]) -> Table:
 
 
 def _votes(results: dict[str, CriterionResult]) -> Table:
-    rows = (
+    rows: Iterable[Sequence[Cell]] = (
         (
             heading(name, result),
             pair.system,
