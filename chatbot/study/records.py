@@ -54,6 +54,9 @@ class Records:
             query = "SELECT item, coalesce(chatted, frozen) FROM contents ORDER BY item"
             contents = sql.execute(query).fetchall()
             self.raters = read_raters(sql)
+            query = "SELECT count(*) FROM assignments WHERE erased = 'done'"
+            self.erased: int = sql.execute(query).fetchone()[0]
+            """How often a rater had finished a chat whose author then withdrew."""
             scores = sql.execute(
                 """SELECT item, rater, swapped, state, turn, criterion, score, time
                 FROM scores JOIN assignments ON assignments.id = assignment
@@ -115,10 +118,14 @@ class Records:
         return {number: item for number, item in self.items.items() if not item.expect}
 
     def _reply(self, rating: Rating, side: int) -> str:
+        """The rated reply, or for a whole dialogue all of them, a line each."""
         item = self.items[rating.item]
-        if not rating.turn or side >= len(item.sides):
+        if side >= len(item.sides):
             return ""
-        return item.sides[side].replies[int(rating.turn) - item.scenario.first_turn]
+        replies = item.sides[side].replies
+        if not rating.turn:
+            return "\n".join(replies)
+        return replies[int(rating.turn) - item.scenario.first_turn]
 
     def _as_ratings(self, rows: Iterable[sqlite3.Row]) -> Iterator[Rating]:
         for number, rater, swapped, state, turn, criterion, score, time in rows:
@@ -149,7 +156,7 @@ def read_raters(sql: sqlite3.Connection) -> dict[str, RaterRecord]:
     seconds, failures = defaultdict(list), defaultdict(list)
     for row in sql.execute(
         """SELECT rater, is_check, seconds, failed FROM assignments JOIN items ON items.id = item
-        WHERE state = 'done'"""
+        WHERE state = 'done' OR erased = 'done'"""
     ):
         if row["is_check"]:
             failures[row["rater"]].append(row["failed"])

@@ -41,6 +41,16 @@ def test_status_shows_links_codes_and_new_raters(command, created):
     assert stat.S_IMODE(created.database.path.stat().st_mode) == 0o600
 
 
+def test_printed_links_start_with_the_public_address_and_its_path(command, created, monkeypatch):
+    server, public = Mock(), "https://study.example/lab/spring"
+    monkeypatch.setattr("chatbot.serve.study.server.create_server", server)
+    served = command("serve", "spring", "--port", 0, "--url", f"{public}/")
+    for printed in (served, command("status", "spring")):
+        assert f"{public}/r/{created.tokens()['r01']}" in printed
+        assert f"{public}/owner " in printed
+    assert server.call_args.args[1] == public
+
+
 def test_a_study_is_frozen(command, created):
     Path("replies.txt").unlink()
     assert "再会" in command("export", "spring.toml", "--format", "dialogues")
@@ -103,6 +113,19 @@ def test_the_csv_suits_excel(command, created):
     )
 
 
+@pytest.mark.parametrize("design", ["rate", "compare"])
+def test_a_whole_dialogues_row_holds_its_replies(command, tmp_path, design):
+    items = {"dialogues": [{"script": ["甲", '"乙",']}]}
+    desk = make_desk(tmp_path, design=design, items=items, criteria=["humanness"])
+    finish(desk, 1, lambda task, question: 1)
+    command("export", desk.study.database.path, "--output", "out.csv")
+    with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
+        row = next(csv.DictReader(file))
+    assert row["reply"] == '甲：好茶\n"乙",：好茶'
+    assert row["versus_reply"] == ('甲：好饭\n"乙",：好饭' if design == "compare" else "")
+    assert "sys-rice" in command("report", "--ratings", "out.csv")
+
+
 @pytest.mark.parametrize("design", ["rate", "chat", "compare"])
 def test_the_exported_ratings_give_the_studys_report(command, tmp_path, design):
     check = CHECK | ({"rival": "三点。"} if design == "compare" else {})
@@ -154,6 +177,7 @@ def test_an_export_overwrites_nothing_unasked(command, created):
         ("report --ratings sheet.xlsx", "save the sheet as CSV"),
         ("export example --output out.pdf", "or pass --format"),
         ("serve example --url study.example/path", "--url must be"),
+        ("serve example --url https://study.example/path?x", "--url must be"),
     ],
 )
 def test_a_refusal_names_the_cause(command, arguments, cause):
