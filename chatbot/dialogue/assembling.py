@@ -4,147 +4,34 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import prod
 
-import torch
-
 from chatbot.dialogue.candidates import Clues, Number, Option
 from chatbot.dialogue.execute import Mask, fitting, on_scale, rows_of
 from chatbot.dialogue.query import Bound, Condition, Form, Leaning, Match, Query, Role, Term, Verb
-from chatbot.dialogue.terms import Closeness
+from chatbot.dialogue.weighing import NAMED, POSSIBLE, ROW_PARTS, SURE_SECOND, Weighed
 from chatbot.dialogue.world import World
-from chatbot.models.parser import Scores, meant
 from chatbot.models.scene import Part
 from knowledge.table import Table, Type
 
 _RIVALS = 2
 _CERTAIN = 0.95
-_POSSIBLE = 0.12
 _CLOSE_SECOND = 0.5
 """A column with this share of the best one's chance is stated too."""
-_SURE_SECOND = 0.8
 _WISH_DOUBT = 0.3
-_NAMED, _TOPIC_WEIGHT = 0.35, 2.0
-_ROW_PARTS = (Part.NAME, Part.VALUE, Part.NUMBER)
 _TERM_ROLES = [Role.IS, Role.IS_NOT, Role.ALSO, Role.CLAIMED]
-_ALIKE = (Verb.GET, Verb.LIST, Verb.COUNT, Verb.PICK, Verb.ANOTHER, Verb.ABOUT)
-"""Verbs that show the same rows, so that doubt between them is no doubt about the answer."""
 
 
-class Question:
-    def __init__(
-        self, options: list[Option], scores: Scores, number: int, world: World, at_hand: list[Term]
-    ) -> None:
-        self._options, self._world = options, world
-        self._roles, self._targets = scores.roles[0, :, number], scores.targets[0]
-        self._chances: list[float] = meant(self._roles).sigmoid().tolist()
-        verbs = scores.verbs[0, number, : len(Verb)].clone()
-        if not number:
-            verbs[Verb.NO_FURTHER] = -torch.inf
-        self._verbs: list[float] = verbs.softmax(0).tolist()
-        if not world.store.tables:
-            for verb in (verb for verb in Verb if verb.reads_a_table):
-                self._verbs[Verb.QUOTE] += self._verbs[verb]
-                self._verbs[verb] = 0
-        self.verb = max(Verb, key=lambda verb: (self._chance_of(verb), self._verbs[verb]))
-        self._doubt_near_names()
-        if self.verb is Verb.LIST and (column := self._listed_cell(at_hand)) is not None:
-            self.verb = Verb.GET
-            for at in self._of(Part.COLUMN):
-                self._chances[at] = float(at == column)
-        if self.verb is Verb.ANOTHER:
-            self._forget_earlier_turns()
-        if self.verb is Verb.GET:
-            self._favour_the_topic(at_hand)
-            self._doubt_other_kinds()
-
+class Question(Weighed):
     def queries(self) -> list[Query]:
         """Several if the columns that are asked for stand in different tables."""
-        first, *others = self._read(self.verb, self._likely(self.verb))
-        rivals = sorted(self._rivals(), key=lambda query: -query.confidence)
+        chosen = self._likely(self.verb)
+        first, *others = self._read(self.verb, chosen)
+        rivals = sorted(self._rivals(chosen), key=lambda query: -query.confidence)
         return [replace(first, rivals=tuple(rivals[:_RIVALS])), *others]
-
-    def _listed_cell(self, at_hand: list[Term]) -> int | None:
-        """To list a film's actors is to look one cell up. This is its column."""
-        tables, names = self._world.store.tables, self._of(Part.NAME)[:1]
-        is_filtered = any(self._chances[at] > _NAMED for at in self._of(Part.VALUE, Part.NUMBER))
-        if is_filtered or not (at_hand or any(self._chances[at] > _NAMED for at in names)):
-            return None
-        for at in (at for at in self._of(Part.COLUMN) if self._chances[at] > 2 * _POSSIBLE):
-            [label] = self._labels([at])
-            types = {table.columns[label].type for table in tables if label in table.columns}
-            if types & {Type.LIST, Type.LINK}:
-                return at
-        return None
-
-    def _forget_earlier_turns(self) -> None:
-        """An earlier wish goes on as it was parsed then, and our own words are no part of it."""
-        for at in self._of(*_ROW_PARTS):
-            clues = Clues(*self._options[at].shown.clues)
-            if (clues.said or clues.heard) and not clues.closeness:
-                self._chances[at] *= _POSSIBLE / 2
-
-    def _doubt_near_names(self) -> None:
-        """Words that spell one name in full do not also mean another that resembles it."""
-        names = {
-            at: (option.at, term.text, Clues(*option.shown.clues).closeness >= Closeness.WHOLE)
-            for at, option in enumerate(self._options)
-            if isinstance(term := option.meaning, Term) and term.form is Form.NAME
-        }
-        spelled = [
-            range(start, start + len(text)) for start, text, whole in names.values() if whole
-        ]
-        for at, (start, _, whole) in names.items():
-            if not whole and any(start in span for span in spelled):
-                self._chances[at] *= _POSSIBLE / 2
-
-    def _favour_the_topic(self, at_hand: list[Term]) -> None:
-        """A question that names nothing is about one earlier name, most likely the topic."""
-        names = self._of(Part.NAME)
-        clues = {at: Clues(*self._options[at].shown.clues) for at in names}
-        earlier = [at for at in names if clues[at].closeness < Closeness.PARTLY]
-        if any(self._chances[at] > _NAMED for at in self._of(*_ROW_PARTS) if at not in earlier):
-            return
-        if sum(self._chances[at] > _SURE_SECOND for at in earlier) > 1:  # 这俩
-            return
-        weights = {at: self._chances[at] for at in earlier}
-        for at in (at for at in earlier if self._options[at].meaning in at_hand):
-            weights[at] = _TOPIC_WEIGHT * (weights[at] + _POSSIBLE)
-        for at, weight in weights.items():
-            self._chances[at] = weight / (sum(weights.values()) + _POSSIBLE)
-
-    def _doubt_other_kinds(self) -> None:
-        """A birthplace is asked of a person, and not of the film that is also at hand."""
-        world, names = self._world, dict[int, bool]()
-        for label in self._labels(self._of(Part.COLUMN)[:1]):
-            for at in self._of(Part.NAME):
-                term = self._options[at].meaning
-                if isinstance(term, Term) and self._chances[at] > _POSSIBLE / 4:
-                    names[at] = any(
-                        world.may_have(table.rows[row].subject, label)
-                        for table in world.store.tables
-                        for row in rows_of(term, table, world.store)[:3]
-                    )
-        if heirs := [at for at, fits in names.items() if fits]:
-            for at in (at for at, fits in names.items() if not fits):
-                self._chances[heirs[0]] = max(self._chances[heirs[0]], 0.8 * self._chances[at])
-                self._chances[at] *= _POSSIBLE / 2
-
-    def _chance_of(self, verb: Verb) -> float:
-        return sum(self._verbs[each] for each in (_ALIKE if verb in _ALIKE else (verb,)))
-
-    def _of(self, *parts: Part) -> list[int]:
-        """The likeliest first."""
-        places = (at for at, option in enumerate(self._options) if option.shown.part in parts)
-        return sorted(places, key=lambda at: -self._chances[at])
-
-    def _share(self, some: Iterable[int], part: Part) -> float:
-        """The chance that it is among these, given that one option of the part is meant."""
-        own = sum(self._chances[at] for at in some)
-        return own / (sum(self._chances[at] for at in self._of(part)) + _POSSIBLE / 2)
 
     def _likely(self, verb: Verb) -> list[int]:
         if verb is Verb.QUOTE:
             return self._of(Part.PASSAGE)[:1]
-        chosen = [at for at in self._of(*_ROW_PARTS) if self._chances[at] > 0.5]
+        chosen = [at for at in self._of(*ROW_PARTS) if self._chances[at] > 0.5]
         chosen = self._one_hop(self._columns(verb) + chosen)
         table = self._table(chosen, self._labels(chosen))
         if table is None:
@@ -157,7 +44,7 @@ class Question:
         column = table.columns.get("".join(self._labels([best] * bool(others))))
         if column is None or self._rows(chosen, table)[column.rows].any():
             return chosen
-        return [at for at in chosen if at not in others or self._chances[at] > _SURE_SECOND]
+        return [at for at in chosen if at not in others or self._chances[at] > SURE_SECOND]
 
     def _columns(self, verb: Verb) -> list[int]:
         places, tables = self._of(Part.COLUMN), self._world.store.tables
@@ -170,7 +57,7 @@ class Question:
         best, *others = places
         least = min(0.5, _CLOSE_SECOND * self._chances[best]) if verb is Verb.GET else 0.5
         most = {Verb.GET: 5, Verb.DIFF: 1}.get(verb, 0)
-        return [best, *[at for at in others if self._chances[at] > max(least, _POSSIBLE)][:most]]
+        return [best, *[at for at in others if self._chances[at] > max(least, POSSIBLE)][:most]]
 
     def _one_hop(self, chosen: list[int]) -> list[int]:
         """功夫的导演 is either what is asked for, or whom it is asked of."""
@@ -187,8 +74,8 @@ class Question:
         """With less likely options too, if the question wants few rows and has many."""
         if not (verb in (Verb.GET, Verb.ABOUT) or self._is_open(verb, chosen)):
             return chosen
-        for at in self._of(*_ROW_PARTS):
-            if self._chances[at] < _POSSIBLE:
+        for at in self._of(*ROW_PARTS):
+            if self._chances[at] < POSSIBLE:
                 break
             if 0 < self._rows([*{*chosen, at}], table).sum() < self._rows(chosen, table).sum():
                 chosen = [*chosen, at]
@@ -198,27 +85,23 @@ class Question:
 
     def _is_open(self, verb: Verb, chosen: list[int]) -> bool:
         is_search = verb in (Verb.LIST, Verb.PICK, Verb.SUM, Verb.DIFF)
-        return is_search and not set(chosen) & set(self._of(*_ROW_PARTS))
+        return is_search and not set(chosen) & set(self._of(*ROW_PARTS))
 
-    def _rivals(self) -> Iterator[Query]:
-        chosen = self._likely(self.verb)
+    def _rivals(self, chosen: list[int]) -> Iterator[Query]:
         readings = [
             (v, self._likely(v))
             for v in (Verb.GET, Verb.QUOTE)
-            if _POSSIBLE < self._chance_of(v) < self._chance_of(self.verb)
+            if POSSIBLE < self._chance_of(v) < self._chance_of(self.verb)
         ]
         for part in (Part.PASSAGE,) if self.verb is Verb.QUOTE else (Part.COLUMN, Part.NAME):
             taken = [at for at in self._of(part) if at in chosen]
             for other in [at for at in self._of(part) if at not in chosen][:1]:
-                if self._chances[other] > _POSSIBLE:
+                if self._chances[other] > POSSIBLE:
                     places = [*(at for at in chosen if at not in taken[-1:]), other]
                     readings.append((self.verb, places))
         for verb, places in readings:
             if (query := self._read(verb, places)[0]).verb is verb:
                 yield query
-
-    def _labels(self, places: Iterable[int]) -> list[str]:
-        return [label for at in places if isinstance(label := self._options[at].meaning, str)]
 
     def _read(self, verb: Verb, chosen: list[int]) -> list[Query]:
         if verb is Verb.QUOTE:
@@ -242,7 +125,7 @@ class Question:
     def _leanings(self, table: Table) -> Iterator[Leaning]:
         for at in self._of(Part.COLUMN):
             [label], role = self._labels([at]), self._role(at, [Role.IS, Role.BELOW, Role.ABOVE])
-            if self._chances[at] > _NAMED and role is not Role.IS and label in table.columns:
+            if self._chances[at] > NAMED and role is not Role.IS and label in table.columns:
                 yield Leaning(label, role)
 
     def _quotation(self, chosen: int) -> Query:
@@ -269,9 +152,9 @@ class Question:
                 return 1 - self._chances[at]
             # Given that the question is about a table at all.
             about_a_table = sum(self._verbs[each] for each in Verb if each.reads_a_table)
-            return min(self._chances[at] / max(about_a_table, _POSSIBLE), 1) ** 0.5
+            return min(self._chances[at] / max(about_a_table, POSSIBLE), 1) ** 0.5
 
-        doubted = [at for at in self._of(*_ROW_PARTS) if chance(at) < _CERTAIN]
+        doubted = [at for at in self._of(*ROW_PARTS) if chance(at) < _CERTAIN]
         found = self._rows(chosen, table)
         weighed = (at for at in doubted if (self._rows([*{*chosen} ^ {at}], table) ^ found).any())
         columns = (at for at in self._of(Part.COLUMN) if at in chosen)
@@ -297,7 +180,7 @@ class Question:
     def _term_role(self, at: int, term: Term) -> Role:
         """A lookup is of the rows that it names, and never of all the others."""
         is_lookup = term.is_name and self.verb is Verb.GET
-        is_alone = self._of(*_ROW_PARTS)[:1] == [at]
+        is_alone = self._of(*ROW_PARTS)[:1] == [at]
         return Role.IS if is_lookup and is_alone else self._role(at, _TERM_ROLES)
 
     def _target(self, at: int, allowed: Iterable[int]) -> int | None:

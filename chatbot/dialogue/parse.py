@@ -75,10 +75,10 @@ class Listener:
                 yield wish
 
     def _read_wish(self, message: str, turns: Sequence[Turn]) -> Query | None:
-        """The skimmer says whether it is worth reading again."""
+        """A search counts as one. The skimmer says whether it is worth reading again."""
         for most in (0, READ):
             query = self._read(message, turns, None, most)[0]
-            if not query.verb.is_a_wish:
+            if not (query.verb.is_a_wish or (query.verb is Verb.LIST and query.where)):
                 return None
         return query if query.confidence > _CLEAR else None
 

@@ -70,7 +70,8 @@ WORK_OF = Frame("K", re.compile("$"), re.compile("的代表作品?"))
 def frames(predicate: str) -> tuple[Frame, ...]:
     folded = fold(predicate)
     known = next((f for pattern, f in _FRAMES.items() if re.fullmatch(pattern, folded)), ())
-    written = (*known, _MEASURED if folded.endswith("评分") else _BY_NAME)
+    by_name = _MEASURED if folded.endswith("评分") else _BY_NAME
+    written = known if folded == "氛围" else (*known, by_name)  # 氛围有轻松 is no Chinese
     sides = (
         (each[0], *each[1:].replace("{p}", re.escape(folded)).split("#", 1)) for each in written
     )

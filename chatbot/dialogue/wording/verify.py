@@ -82,7 +82,7 @@ class Verifier:
             hearer = heard
         if any(self._marks.times_named(text, entity) > 1 for entity in self._topics):
             return Verdict(fault="stutters")
-        if any(f"{predicate}是" in text for predicate in self._told_in_part):
+        if any(label + verb in text for label in self._told_in_part for verb in "是为叫"):
             return Verdict(fault="unsupported")
         return Verdict(hearer.stated) if self._is_complete(hearer) else Verdict(fault="incomplete")
 
