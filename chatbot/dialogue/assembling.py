@@ -7,7 +7,7 @@ from math import prod
 from chatbot.dialogue.candidates import Clues, Number, Option
 from chatbot.dialogue.execute import Mask, fitting, on_scale, rows_of
 from chatbot.dialogue.query import Bound, Condition, Form, Leaning, Match, Query, Role, Term, Verb
-from chatbot.dialogue.weighing import NAMED, POSSIBLE, ROW_PARTS, SURE_SECOND, Weighed
+from chatbot.dialogue.weighing import POSSIBLE, ROW_PARTS, SURE_SECOND, Weighed
 from chatbot.dialogue.world import World
 from chatbot.models.scene import Part
 from knowledge.table import Table, Type
@@ -17,6 +17,7 @@ _CERTAIN = 0.95
 _CLOSE_SECOND = 0.5
 """A column with this share of the best one's chance is stated too."""
 _WISH_DOUBT = 0.3
+_COMPARING = (Verb.MIN, Verb.MAX)
 _TERM_ROLES = [Role.IS, Role.IS_NOT, Role.ALSO, Role.CLAIMED]
 
 
@@ -113,7 +114,11 @@ class Question(Weighed):
             own = tuple(label for label in columns if label in table.columns)
             if queries and not (set(own) - {table.naming[0]} and self._rows(chosen, table).any()):
                 break
-            confidence = self._chance_of(verb) * self._sureness(verb, chosen, table)
+            # Of two rows, either question shows both figures.
+            is_a_pair = verb in _COMPARING and len(set(chosen) & set(self._of(Part.NAME))) == 2
+            kin = (*_COMPARING, Verb.GET)
+            chance = sum(self._verbs[own] for own in kin) if is_a_pair else self._chance_of(verb)
+            confidence = chance * self._sureness(verb, chosen, table)
             where = tuple(self._conditions(chosen, table))
             leanings = tuple(self._leanings(table)) if verb.is_a_wish else ()
             queries.append(Query(verb, table, own, where, confidence=confidence, leanings=leanings))
@@ -125,7 +130,7 @@ class Question(Weighed):
     def _leanings(self, table: Table) -> Iterator[Leaning]:
         for at in self._of(Part.COLUMN):
             [label], role = self._labels([at]), self._role(at, [Role.IS, Role.BELOW, Role.ABOVE])
-            if self._chances[at] > NAMED and role is not Role.IS and label in table.columns:
+            if self._chances[at] > 0.5 and role is not Role.IS and label in table.columns:
                 yield Leaning(label, role)
 
     def _quotation(self, chosen: int) -> Query:

@@ -13,6 +13,7 @@ from chatbot.dialogue.execute import rows_of
 from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.query import Form, Role, Term
 from chatbot.dialogue.terms import LONGEST_VALUE, Closeness, Said
+from chatbot.dialogue.wording.phrasebook import expresses
 from chatbot.dialogue.world import World
 from chatbot.models.scene import Part, Scene, Shown
 from chatbot.schema import Turn
@@ -21,11 +22,13 @@ from knowledge.quantities import Found, quantities_in
 from knowledge.table import Row, Table, Type
 
 TURNS_RECALLED = 16
+GUESSED = 6
 _LONGEST_READ = 110
 _LONGEST_REPLY = 400
 _OLDEST = 5
 _TERMS, _RECALLED, _HOPS = 13, 16, 4
 _COLUMNS, _HELD_COLUMNS, _TABLES = 20, 32, 6
+_HOPPED_FROM = 6
 _NUMBERS, _OLD_NUMBERS = 6, 4
 _SAMPLE = 6
 _BY_WORDS, _BY_WORDS_ALONE = 4, 9
@@ -161,7 +164,7 @@ class Candidates:
         """What a cell of the topic leads to: the rows that it names, and others with its value."""
         store, message = self._world.store, set(fold(self.message))
         cells: dict[tuple[str, str], tuple[Option, Row]] = {}
-        for _, option in islice(self._topics(terms), 2):
+        for _, option in islice(self._topics(terms), _HOPPED_FROM):
             for _, row in islice(self._rows(option), 1):
                 for fact in row.facts:
                     cells.setdefault(fact[:2], (option, row))
@@ -226,6 +229,7 @@ class Candidates:
             for table in tables * (len(tables) > 1)
             for text in [f"{table.title[-16:]}：{table.naming[0]}"]
         ]
+        wordings = list(map(self._without_values, self._replies))
         for label in labels:
             everywhere = chain(tables, world.store.tables)
             table = next(table for table in everywhere if label in table.columns)
@@ -237,13 +241,21 @@ class Candidates:
             clues = Clues(
                 int(5 * near.get(label, 0)),
                 _first(word in fold(text) for text in self._messages),
-                _first(word in fold(text) for text in self._replies),
+                _first(word in text or expresses(text, label) for text in wordings),
                 self._reading(word),
                 5 if column is table.names else rank,
                 list(Type).index(column.type) + 7,
             )
             options.append(Option(label, Shown(Part.COLUMN, f"{label}：{sample[:_SAMPLE]}", clues)))
         return options
+
+    def _without_values(self, reply: str) -> str:
+        """最佳导演奖 says nothing of 导演."""
+        said, folded = self._world.terms.said_in(reply), fold(reply)
+        for term, how in said.items():
+            if how.closeness >= Closeness.WHOLE and term.form is Form.VALUE and len(term.text) > 5:
+                folded = folded.replace(fold(term.text), " ")
+        return folded
 
     def _numbers(self) -> list[Option]:
         options: list[list[Option]] = []

@@ -17,6 +17,14 @@ _AFTER = {
     Role.ABOVE: "[以之]?后(?!面)",
     Role.AROUND: "(?:左右|上下|前后)",
 }
+_NOT_SO = "[不没别]有?要?想?是?(?:[那这]么|太)"
+_DENIED = {Role.ABOVE: "[老旧早低短小少轻]|便宜", Role.BELOW: "[新晚贵高长大多重]"}
+
+
+def denied_comparison(message: str) -> Role | None:
+    """不那么老 asks for more, which the parser takes for its opposite."""
+    found = (role for role, words in _DENIED.items() if re.search(f"{_NOT_SO}(?:{words})", message))
+    return next(found, None)
 
 
 def comparison(before: str, after: str) -> Role | None:

@@ -8,9 +8,10 @@ from functools import cached_property, lru_cache
 from torch import Tensor
 
 from chatbot.dialogue.assembling import Question
-from chatbot.dialogue.candidates import TURNS_RECALLED, Candidates, Guesses, term_text
+from chatbot.dialogue.candidates import GUESSED, TURNS_RECALLED, Candidates, Guesses, term_text
+from chatbot.dialogue.comparing import denied_comparison
 from chatbot.dialogue.passages import FEW
-from chatbot.dialogue.query import SURE, Query, Term, Verb
+from chatbot.dialogue.query import SURE, Form, Match, Query, Term, Verb
 from chatbot.dialogue.taught import ALIKE, SAME, Corrected
 from chatbot.dialogue.wording import conditions
 from chatbot.dialogue.world import World
@@ -18,8 +19,8 @@ from chatbot.models.parser import QUESTIONS, READ, Parser
 from chatbot.models.simbert import SimBert
 from chatbot.schema import Turn
 
-_GUESSED = 6
 _CLEAR = 0.4
+_SHARED_CHARACTER = 0.1
 _WISHES_RECALLED = 6
 _PAUSE = re.compile(r"[，？?；]\s*|(?<=[^\x00-\x7f])\s+")
 
@@ -122,15 +123,29 @@ class Listener:
             if question.verb is Verb.NO_FURTHER:
                 break
             queries += question.queries()
+        if self._passes_over_a_title(message, queries[0]):
+            return [Query(Verb.NONE)]
+        if queries[0].leanings and (role := denied_comparison(message)):
+            queries[0] = replace(queries[0], leanings=(queries[0].leanings[0]._replace(role=role),))
         return queries
+
+    def _passes_over_a_title(self, message: str, query: Query) -> bool:
+        """A title in 《》 that we do not have is not the topic under another name."""
+        titles = re.findall("《([^《》]+)》", message)
+        is_ours = any(self._world.store.link(f"《{title}》") for title in titles)
+        by_topic = all(isinstance(each, Match) and each.at < 0 for each in query.where)
+        return bool(titles and query.verb is Verb.GET and by_topic and not is_ours)
 
     def _guesses(self, message: str) -> Guesses:
         terms, *vectors = self.vectors
         if not any(map(len, vectors)):
             return Guesses()
         asked = self._parser.embed([message])[0]
+        nearness, held = [own @ asked for own in vectors], set(message)
+        # 港片 has only one character of 中国香港, which a large table's lookup passes over.
+        shared = [not held.isdisjoint(term.text) and term.form is Form.VALUE for term in terms]
+        nearness[0] += _SHARED_CHARACTER * nearness[0].new_tensor(shared) * self._world.has_works
         near_terms, passages = (
-            (own @ asked).argsort(descending=True, stable=True)[:_GUESSED].tolist()
-            for own in vectors
+            own.argsort(descending=True, stable=True)[:GUESSED].tolist() for own in nearness
         )
         return Guesses([terms[at] for at in near_terms], passages)

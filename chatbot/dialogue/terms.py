@@ -17,7 +17,7 @@ LONGEST_VALUE = 24
 _LONGEST_PROSE = 80
 _FEW_FACTS = 6000
 _MOST_EMBEDDED = 300
-_NEAR, _PARTS = 12, 3
+_NEAR, _PARTS, _CREDITS = 12, 3, 60
 _FIGURES = (Type.MONEY, Type.DATE, Type.TIME)
 
 
@@ -150,6 +150,10 @@ class Terms:
             for name in dict.fromkeys(names):
                 closeness = Closeness.WHOLE_AND_LINKED if name in said else Closeness.LINKED
                 said[name] = Said(closeness, mention.start, mention.end)
+            # A nickname names its bearer in others' cells too.
+            for fact in self._store.with_value(mention.entities[0])[:_CREDITS] if one else ():
+                if self.has(credit := Term(Form.VALUE, fact.predicate, mention.entities[0])):
+                    said.setdefault(credit, Said(Closeness.WHOLE, mention.start, mention.end))
         near = [hit for hit in hits if hit.item not in said]
         said |= self._parts(text, near, said)
         for hit in [hit for hit in near if len(hit.item.text) <= 2 * LONGEST_VALUE][:_NEAR]:

@@ -1,13 +1,13 @@
 """The parser's scores for one question, weighed against the topic and what each thing can have."""
 
-from collections.abc import Iterable
-from math import prod
+from collections.abc import Collection, Iterable
+from math import log, prod
 
 import torch
 
 from chatbot.dialogue.candidates import Clues, Option
 from chatbot.dialogue.execute import rows_of
-from chatbot.dialogue.query import Form, Term, Verb
+from chatbot.dialogue.query import Form, Role, Term, Verb
 from chatbot.dialogue.terms import Closeness
 from chatbot.dialogue.world import World
 from chatbot.models.parser import Scores, meant
@@ -16,7 +16,9 @@ from knowledge.table import Type
 
 POSSIBLE, NAMED, SURE_SECOND = 0.12, 0.35, 0.8
 ROW_PARTS = (Part.NAME, Part.VALUE, Part.NUMBER)
-_TOPIC_WEIGHT = 2.0
+_TOPIC_WEIGHT, _SPELLED = 2.0, 0.7
+_AMONG_FANS = {Verb.PICK: 0.3, Verb.ANOTHER: 0.3, Verb.NONE: 0.6}
+"""The composed talks about films have more of these than people say."""
 _ALIKE = (Verb.GET, Verb.LIST, Verb.COUNT, Verb.PICK, Verb.ANOTHER, Verb.ABOUT)
 """Verbs that show the same rows, so that doubt between them is no doubt about the answer."""
 
@@ -28,11 +30,13 @@ class Weighed:
         self, options: list[Option], scores: Scores, number: int, world: World, at_hand: list[Term]
     ) -> None:
         self._options, self._world = options, world
-        self._roles, self._targets = scores.roles[0, :, number], scores.targets[0]
+        self._roles, self._targets = scores.roles[0, :, number].clone(), scores.targets[0]
         self._chances: list[float] = meant(self._roles).sigmoid().tolist()
         verbs = scores.verbs[0, number, : len(Verb)].clone()
         if not number:
             verbs[Verb.NO_FURTHER] = -torch.inf
+        for verb, prior in _AMONG_FANS.items() if world.has_works and not number else ():
+            verbs[verb] += log(prior)
         self._verbs: list[float] = verbs.softmax(0).tolist()
         if not world.store.tables:
             for verb in (verb for verb in Verb if verb.reads_a_table):
@@ -47,6 +51,10 @@ class Weighed:
         if self.verb is Verb.ANOTHER:
             self._forget_earlier_turns()
         self._pool_namings()
+        if self.verb.is_a_wish:
+            self._keep_one_guess()
+        if self.verb.is_a_wish and world.has_works:
+            self._heed_every_name()
         if self.verb is Verb.GET:
             self._favour_the_topic(at_hand)
             self._doubt_other_kinds()
@@ -91,27 +99,74 @@ class Weighed:
         names = self._of(Part.NAME)
         clues = {at: Clues(*self._options[at].shown.clues) for at in names}
         earlier = [at for at in names if clues[at].closeness < Closeness.PARTLY]
-        if any(self._chances[at] > NAMED for at in self._of(*ROW_PARTS) if at not in earlier):
+        now = (at for at in self._of(*ROW_PARTS) if at not in earlier and self._chances[at] > NAMED)
+        if any(self._roles[at, 1:].argmax() + 1 != Role.CLAIMED for at in now):
             return
-        if sum(self._chances[at] > SURE_SECOND for at in earlier) > 1:  # 这俩
+        if spelled := self._spelled():
+            self._chances[spelled[0]] = max(self._chances[spelled[0]], _SPELLED)
+            for at in earlier:
+                self._chances[at] *= POSSIBLE
             return
+        if sum(self._chances[at] > _SPELLED for at in earlier) > 1:  # 这俩
+            return
+        # The less so, the more it sounds like a name that we do not have.
+        presumed = max(1 - self._verbs[Verb.NONE] / POSSIBLE / 2, 0)
         weights = {at: self._chances[at] for at in earlier}
         for at in (at for at in earlier if self._options[at].meaning in at_hand):
-            weights[at] = _TOPIC_WEIGHT * (weights[at] + POSSIBLE)
+            weights[at] = _TOPIC_WEIGHT * (weights[at] + POSSIBLE * presumed)
         for at, weight in weights.items():
             self._chances[at] = weight / (sum(weights.values()) + POSSIBLE)
 
+    def _keep_one_guess(self) -> None:
+        """A value that the message does not spell counts only as the likeliest of its column."""
+        labels = set()
+        for at in self._of(Part.VALUE):
+            term, shown = self._options[at][:2]
+            assert isinstance(term, Term)
+            if term.label in labels and not any(shown.clues[:3]):
+                self._chances[at] *= POSSIBLE / 2
+            labels.add(term.label)
+
+    def _heed_every_name(self) -> None:
+        """Nobody names a star or a film in a wish for nothing."""
+        taken = {self._options[at].at for at in self._of(*ROW_PARTS) if self._chances[at] > 0.5}
+        for at in (at for at in self._spelled() if self._options[at].at not in taken):
+            self._chances[at] = _SPELLED
+
+    def _spelled(self) -> list[int]:
+        """The names that the message surely holds. A short one may be an everyday word."""
+        found = []
+        for at in self._of(Part.NAME):
+            term, shown = self._options[at][:2]
+            assert isinstance(term, Term)
+            least = Closeness.WHOLE if len(term.text) > 3 else Closeness.LINKED
+            if term.form is Form.NAME and Clues(*shown.clues).closeness >= least:
+                found.append(at)
+        return found
+
     def _doubt_other_kinds(self) -> None:
         """A birthplace is asked of a person, and not of the film that is also at hand."""
-        world, names = self._world, dict[int, bool]()
-        for label in self._labels(self._of(Part.COLUMN)[:1]):
-            for at in self._of(Part.NAME):
-                if self._chances[at] > POSSIBLE / 4:
-                    names[at] = any(world.may_have(own, label) for own in self._subjects(at))
-        if heirs := [at for at, fits in names.items() if fits]:
-            for at in (at for at, fits in names.items() if not fits):
+        labels = self._labels(self._of(Part.COLUMN)[:1])
+
+        def fits(at: int) -> bool:
+            return all(
+                any(self._world.may_have(own, c) for own in self._subjects(at)) for c in labels
+            )
+
+        names = {at: fits(at) for at in self._of(Part.NAME) if self._chances[at] > POSSIBLE / 4}
+        heirs = list(filter(names.get, names))
+        # What the message names is not passed over for an earlier name, but may lead to another.
+        if spelled := [at for at in self._spelled() if names.get(at) is False]:
+            sources = {subject for at in spelled for subject in self._subjects(at)}
+            hops = (at for at in self._of(Part.NAME) if self._leads_from(at, sources))
+            heirs = [*filter(fits, hops), *(at for at in heirs if at in self._spelled())]
+        if heirs:
+            for at in (at for at in names if not names[at]):
                 self._chances[heirs[0]] = max(self._chances[heirs[0]], 0.8 * self._chances[at])
                 self._chances[at] *= POSSIBLE / 2
+
+    def _leads_from(self, at: int, sources: Collection[str]) -> bool:
+        return any(fact.subject in sources for fact in self._options[at].via)
 
     def _pool_namings(self) -> None:
         """某人 is a row, and a value of 导演 and of 主演. Doubt among those is none about who."""
@@ -127,7 +182,10 @@ class Weighed:
             if not (names and values):
                 continue
             if self.verb.is_a_wish:
-                heir = next(at for at in own if at in (*names, *values))
+                # 某人的片子 does not say whether he directs or acts.
+                is_clear = self._chances[values[0]] > SURE_SECOND
+                heir = values[0] if is_clear else names[0]
+                self._roles[heir] = self._roles[own].log_softmax(1).logsumexp(0)
             elif self.verb is Verb.ABOUT or any(world.may_have(entity, label) for label in asked):
                 heir = names[0]
             elif self._chances[values[0]] > POSSIBLE and not asked:
@@ -151,7 +209,9 @@ class Weighed:
         """A person has no release date, so of two readings it is the other."""
         likely = [at for at in self._of(Part.NAME) if self._chances[at] > NAMED]
         subjects = [subject for at in likely for subject in self._subjects(at)]
-        columns = [at for at in self._of(Part.COLUMN) if self._chances[at] > POSSIBLE / 2]
+        columns = self._of(Part.COLUMN)
+        least = max([POSSIBLE, *(self._chances[at] / 3 for at in columns[:1])])
+        columns = [at for at in columns if self._chances[at] > least]
         fitting = [
             at
             for at, label in zip(columns, self._labels(columns), strict=True)

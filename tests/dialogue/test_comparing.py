@@ -1,6 +1,6 @@
 import pytest
 
-from chatbot.dialogue.comparing import comparison
+from chatbot.dialogue.comparing import comparison, denied_comparison
 from chatbot.dialogue.query import Role
 
 
@@ -22,3 +22,11 @@ from chatbot.dialogue.query import Role
 )
 def test_the_words_beside_a_number_give_its_comparison(text, role):
     assert comparison(*text.split("_")) is role
+
+
+@pytest.mark.parametrize(
+    ("message", "role"),
+    [("有没有不那么老的", Role.ABOVE), ("别太贵", Role.BELOW), ("有没有老一点的", None)],
+)
+def test_a_denied_adjective_asks_for_its_opposite(message, role):
+    assert denied_comparison(message) is role

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
+from torch import Tensor
 
-from chatbot.dialogue.candidates import Candidates, Guesses
+from chatbot.dialogue.candidates import GUESSED, Candidates, Guesses, term_text
 from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.policy import Policy
 from chatbot.dialogue.query import Match, Query, Role, Verb
@@ -54,6 +55,10 @@ class Teacher:
     def __init__(self, parser: Parser, world: World, random: Random) -> None:
         self._parser, self._world, self._random = parser, world, random
         self._guessable = world.terms.guessable()
+
+    @cached_property
+    def _vectors(self) -> Tensor:
+        return self._parser.embed(list(map(term_text, self._guessable)))
 
     def examples(self, talks: Iterable[Talk]) -> Iterator[Example]:
         for talk in talks:
@@ -124,6 +129,10 @@ class Teacher:
         terms = random.sample(
             self._guessable, min(random.choice((3, 4, 8, 16)), len(self._guessable))
         )
+        # A wish is mostly found by meaning, so it must be told from what is truly near.
+        if queries[0].verb.is_a_wish and self._guessable:
+            nearness = self._vectors @ self._parser.embed([message])[0]
+            terms = [self._guessable[at] for at in nearness.argsort(descending=True)[:GUESSED]]
         places = random.sample(few, min(random.choice((3, 4, 8, 20)), len(few)))
         candidates = Candidates(message, turns, world)
         for _ in range(2):

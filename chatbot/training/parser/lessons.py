@@ -20,6 +20,7 @@ from chatbot.paths import in_home
 from chatbot.training.parser import corpora, rewriting, written
 from chatbot.training.parser.attributes import made_up_table, unanswered_by
 from chatbot.training.parser.composing import Composer
+from chatbot.training.parser.composing_fans import FanComposer
 from chatbot.training.parser.labels import Exchange, Talk
 from chatbot.training.parser.written import Organisation
 from knowledge import STARTER_GRAPH, Fact, InputError, Store, read_facts
@@ -180,7 +181,8 @@ def _starter(
 ) -> tuple[World, list[Talk]]:
     world = _starter_world()
     lacking = unanswered_by(world.store.predicates)
-    talks = [Composer(world, random, names, lacking).talk() for _ in range(40)]
+    talks = [Composer(world, random, names, lacking).talk() for _ in range(15)]
+    talks += [FanComposer(world, random).talk() for _ in range(60)]
     return world, _joined(talks, asides, random)
 
 
