@@ -186,7 +186,16 @@ class Question(Weighed):
         """A lookup is of the rows that it names, and never of all the others."""
         is_lookup = term.is_name and self.verb is Verb.GET
         is_alone = self._of(*ROW_PARTS)[:1] == [at]
-        return Role.IS if is_lookup and is_alone else self._role(at, _TERM_ROLES)
+        role = Role.IS if is_lookup and is_alone else self._role(at, _TERM_ROLES)
+        return Role.CLAIMED if role is Role.IS and self._answers_itself(term) else role
+
+    def _answers_itself(self, term: Term) -> bool:
+        """Who asks for a named film's director, and names one, has made a claim."""
+        if self.verb is not Verb.GET or term.is_name or not self._spelled():
+            return False
+        return [term.label] == self._labels(self._of(Part.COLUMN)[:1]) and all(
+            self._chances[at] < POSSIBLE for at in self._of(Part.COLUMN)[1:]
+        )
 
     def _target(self, at: int, allowed: Iterable[int]) -> int | None:
         return max(allowed, key=lambda other: float(self._targets[at, other]), default=None)

@@ -43,6 +43,9 @@ class Weighed:
                 self._verbs[Verb.QUOTE] += self._verbs[verb]
                 self._verbs[verb] = 0
         self.verb = max(Verb, key=lambda verb: (self._chance_of(verb), self._verbs[verb]))
+        # To cheer at someone's trouble is the worse of the two mistakes.
+        if self.verb is Verb.GLAD and 2 * self._verbs[Verb.SAD] > self._verbs[Verb.GLAD]:
+            self.verb = Verb.SAD
         self._doubt_near_names()
         if self.verb is Verb.LIST and (column := self._listed_cell(at_hand)) is not None:
             self.verb = Verb.GET
@@ -236,7 +239,8 @@ class Weighed:
     def _share(self, some: Iterable[int], part: Part) -> float:
         """The chance that it is among these, given that one option of the part is meant."""
         own = sum(self._chances[at] for at in some)
-        return own / (sum(self._chances[at] for at in self._of(part)) + POSSIBLE / 2)
+        whole = sum(self._chances[at] for at in self._of(part))
+        return own / max(whole + POSSIBLE / 2, 1.5 * POSSIBLE)
 
     def _labels(self, places: Iterable[int]) -> list[str]:
         return [label for at in places if isinstance(label := self._options[at].meaning, str)]

@@ -85,7 +85,7 @@ def test_an_answer_cites_and_states_just_the_values_asked_for(
 
 
 SEARCHES = """
-films 陈凯歌导演过什么 霸王别姬 黄土地 妖猫传
+films 陈凯歌导演过什么 霸王别姬 黄土地 妖猫传 长津湖 无极 梅兰芳 荆轲刺秦王 我和我的祖国
 films 陈凯歌导演的电影哪部最早 黄土地
 tea 最便宜的是哪个 菊花茶
 tea 最贵的绿茶是什么 西湖龙井
@@ -113,7 +113,7 @@ books 赵望舒写过什么|最贵的是哪本 北方的河岸
 books 雾港和小城旧事哪个贵|最贵的是哪本 星尘之下
 tea 龙井多少钱|有没有红茶 祁门红茶 正山小种
 sights 门票不超过5元的景点 景山公园 什刹海
-films 陈凯歌导演过哪些90年代的电影 霸王别姬
+films 陈凯歌导演过哪些90年代的电影 霸王别姬 荆轲刺秦王
 films 张国荣演过陈凯歌的哪些电影 霸王别姬
 """
 
@@ -158,7 +158,7 @@ def test_a_verdict_comes_first_and_then_its_ground(last_reply, knowledge, messag
 
 UNANSWERABLE = """
 films 霸王别姬的票房是多少 unknown
-films 活着是谁导演的|阿凡达2的导演是谁 unknown
+films 活着是谁导演的|阿凡达5的导演是谁 unknown
 films 活着是谁导演的|《不存在的电影》是谁导演的|它是哪年上映的 unknown
 films 周星驰的身高是多少 unknown
 films 他是哪里人 clarify

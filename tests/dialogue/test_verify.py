@@ -36,7 +36,6 @@ def stated(text, required=()):
         ("这部电影的导演是高远，你可以去看看。", ["高远"]),
         ("《长夜》是一部2004年上映的悬疑片。", ["2004年", "悬疑"]),
         ("主演是林岚，她是狮子座的。", ["林岚", "狮子座"]),
-        ("主演是林岚，是狮子座的。", ["林岚", "狮子座"]),
         ("林岚还有一部代表作叫晨雾，你看过吗？", ["晨雾"]),
     ],
 )
@@ -55,6 +54,7 @@ def test_a_true_reply_passes_with_the_facts_that_it_states(text, values):
         pytest.param("林岚是2004年上映的。", id="a person with a release date"),
         pytest.param("导演是高远，他是狮子座的。", id="another's fact"),
         pytest.param("主演是林岚，他是狮子座的。", id="the wrong pronoun"),
+        pytest.param("主演是林岚，是狮子座的。", id="a clause without its subject"),
         pytest.param("导演不是高远。", id="a negation"),
         pytest.param("导演是高远，得了很多奖。", id="an added claim"),
         pytest.param("2004年上映的，是2004年上映的。", id="a stutter"),
