@@ -19,11 +19,9 @@ from knowledge.text import search_terms
 SENTENCE, PARAPHRASE = 0, 1
 CLOSE = 0.85
 """The least cosine between a text and its paraphrase."""
-FLUENT = 2.3
-"""The most surprise that a paraphrase may hold. A slip of grammar shows as one unlikely token."""
 _NOTHING = -2
 _BATCH = 64
-_TOP_K, _SHARPNESS = 5, 1.3
+_TOP_K = 5
 _FULL_WIDTH = str.maketrans(",?!:;()", "，？！：；（）")
 
 
@@ -68,24 +66,12 @@ class SimBert(Bert):
         return (self.embed(first) * self.embed(second)).sum(1).tolist()
 
     def paraphrase(self, text: str, tries: int = 16, seed: int = 0) -> list[str]:
-        """Other wordings of the text that keep close to its meaning, the most fluent first."""
+        """Other wordings of the text that keep close to its meaning, the closest first."""
         written = dict.fromkeys(self.write([text] * tries, seed))
         others = [new for new in written if new and search_terms(new) != search_terms(text)]
         scores = dict(zip(others, self.similarity([text] * len(others), others), strict=True))
-        close = [new for new in others if scores[new] >= CLOSE and not repeats_a_phrase(new)]
-        surprises = dict(zip(close, self.surprises([text] * len(close), close), strict=True))
-        return sorted((new for new in close if surprises[new] <= FLUENT), key=surprises.__getitem__)
-
-    @torch.inference_mode()
-    def surprises(self, texts: Sequence[str], paraphrases: Sequence[str]) -> list[float]:
-        """The negative log-likelihood of each paraphrase's least likely token."""
-        found = []
-        for text, paraphrase in zip(texts, paraphrases, strict=True):
-            first, second = self.sentence(text), self.sentence(paraphrase)[1:]
-            types = [SENTENCE] * len(first) + [PARAPHRASE] * len(second)
-            row = torch.tensor([[first + second], [types]], device=self.device)
-            found.append(self(*row)[1].max().item())
-        return found
+        close = (new for new in others if scores[new] >= CLOSE and not repeats_a_phrase(new))
+        return sorted(close, key=scores.__getitem__, reverse=True)
 
     @torch.inference_mode()
     def write(self, texts: Sequence[str], seed: int = 0) -> list[str]:
@@ -110,7 +96,7 @@ class SimBert(Bert):
             clues = copy_clues(written, source.where(in_sentence, -1))[:, -1:]
             copies = self._copy_scores(states, keys, clues, in_sentence)[:, 0]
             likeliest, tokens = self._probabilities(states[:, 0], copies, source).topk(_TOP_K)
-            tokens = tokens.gather(1, torch.multinomial(likeliest**_SHARPNESS, 1, generator=random))
+            tokens = tokens.gather(1, torch.multinomial(likeliest, 1, generator=random))
             written = torch.cat([written, tokens], dim=1)
             if (written == SEP).any(1).all():
                 break

@@ -6,11 +6,10 @@ The bot's own words are kept, since a generator learns its fluency from them.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
 from random import Random
 
 from chatbot.dialogue.wording.fluency import surface_fault
-from chatbot.models.simbert import CLOSE, FLUENT, SimBert
+from chatbot.models.simbert import CLOSE, SimBert
 from chatbot.retrieval.slots import any_of
 from chatbot.schema import BACKGROUND, Dialogue, Turn
 from chatbot.text import words
@@ -34,13 +33,9 @@ def augment(
         random = Random(f"{seed}/{copy}")
         written = simbert.write(said, random.getrandbits(32))
         scored = zip(said, written, simbert.similarity(said, written), strict=True)
-        close = {
-            old: new
-            for old, new, score in scored
-            if score >= CLOSE and new != old and not surface_fault(new)
+        paraphrases = {
+            old: new for old, new, score in scored if score >= CLOSE and not surface_fault(new)
         }
-        surprises = simbert.surprises(list(close), list(close.values()))
-        paraphrases = dict(compress(close.items(), (own <= FLUENT for own in surprises)))
         for dialogue in dialogues:
             new = _with_other_values(_reworded(dialogue, paraphrases, random), donors, random)
             if new != dialogue:

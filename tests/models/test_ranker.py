@@ -26,7 +26,7 @@ def test_both_heads_read_the_facts_and_the_turns(part):
     [whole] = model.judge(tiny.DIALOGUE, ["好。"])
     [without] = model.judge(replace(tiny.DIALOGUE, **{part: ()}), ["好。"])
     assert whole.log_odds != without.log_odds
-    assert whole.f1 != without.f1
+    assert whole.gain != without.gain
 
 
 def test_any_amount_of_text_fits():

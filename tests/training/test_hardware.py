@@ -15,4 +15,4 @@ def test_precision_follows_the_hardware_unless_chosen(monkeypatch, capabilities,
     monkeypatch.delenv("ACCELERATE_MIXED_PRECISION", raising=False)
     if chosen:
         monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", chosen)
-    assert hardware.make_accelerator() == {"mixed_precision": precision}
+    assert hardware.make_accelerator()["mixed_precision"] == precision

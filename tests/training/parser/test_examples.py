@@ -71,7 +71,7 @@ def test_the_roles_marked_in_an_example_give_back_its_label(line, monkeypatch):
         return scores._replace(roles=roles[:, places], targets=targets[:, places][:, :, places])
 
     monkeypatch.setattr(parser, "parse", parse)
-    read = Listener(parser, world).queries(message, [])
+    read = Listener(parser, tiny.simbert(), world).queries(message, [])
     assert [meaning(q, world) for q in read] == [meaning(q, world) for q in queries(TEA, labels)]
     assert min(query.confidence for query in read) > 0.9
 
