@@ -25,7 +25,7 @@ def test_no_pattern_holds_a_number_a_title_or_a_stutter():
         assert not repeats_a_phrase(pattern)
         assert not has_open_bracket(pattern)
         if intent != LEAD:
-            assert set(slots_in(pattern)) <= {"s", "p", "o", "name", "attributes"}, pattern
+            assert set(slots_in(pattern)) <= {"s", "p", "o", "name", "attributes", "text"}, pattern
 
 
 def test_every_predicate_can_follow_another_without_its_subject():

@@ -7,9 +7,9 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from tests.proxy import proxied
 
 from tests.browser import box, chromium, say, visit
+from tests.proxy import proxied
 from tests.serve.conftest import served
 
 MARKUP = '<img src="/x"><form>~a~ **b** $c$ ${1+1} {{value}} `d`</form>'

@@ -12,7 +12,7 @@ from chatbot.schema import Dialogue
 # Each is worth this many agreed characters. They were chosen on DuConv dev.
 _FLUENCY = 0.06
 _TRUENESS = 0.4
-_RANKERS_GAIN = 0.6
+_RANKERS_GAIN = 2.0
 _A_CHARACTER = 0.025
 """Fluency and the ranker each favour a short reply, which this makes up for."""
 
