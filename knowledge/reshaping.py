@@ -28,5 +28,7 @@ def reshaped(
         named = [row for row in rows.values() if name in dict(row)]
         # The rows are told apart anew, since a private cell may have been part of a subject.
         records = [[cell for cell in row if cell[0] not in (name, *private)] for row in named]
-        cells += table_cells(header.source, labels, name, [dict(r)[name] for r in named], records)
+        # A private column stays, empty, so that no neighbour answers a question about it.
+        names = [dict(row)[name] for row in named]
+        cells += table_cells(header.source, header.labels, name, names, records)
     return cells + others

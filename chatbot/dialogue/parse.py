@@ -14,6 +14,7 @@ from chatbot.dialogue.passages import FEW
 from chatbot.dialogue.query import SURE, Form, Match, Query, Term, Verb
 from chatbot.dialogue.taught import ALIKE, SAME, Corrected
 from chatbot.dialogue.wording import conditions
+from chatbot.dialogue.wording.phrasebook import label_and_unit
 from chatbot.dialogue.world import World
 from chatbot.models.parser import QUESTIONS, READ, Parser
 from chatbot.models.simbert import SimBert
@@ -125,6 +126,8 @@ class Listener:
             queries += question.queries()
         if self._passes_over_a_title(message, queries[0]):
             return [Query(Verb.NONE)]
+        if queries[0].table and self._names_an_empty_column(candidates.message):
+            return [Query(Verb.NONE)]
         if queries[0].leanings and (role := denied_comparison(message)):
             queries[0] = replace(queries[0], leanings=(queries[0].leanings[0]._replace(role=role),))
         return queries
@@ -135,6 +138,14 @@ class Listener:
         is_ours = any(self._world.store.link(f"《{title}》") for title in titles)
         by_topic = all(isinstance(each, Match) and each.at < 0 for each in query.where)
         return bool(titles and query.verb is Verb.GET and by_topic and not is_ours)
+
+    def _names_an_empty_column(self, message: str) -> bool:
+        """Such as a private one. The likeness of 进价 to 售价 must not answer for it."""
+        columns = [own for table in self._world.store.tables for own in table.columns.values()]
+        spelled = [(label_and_unit(own.label)[0], bool(own.rows)) for own in columns]
+        spelled = [(label, is_filled) for label, is_filled in spelled if label in message]
+        filled = " ".join(label for label, is_filled in spelled if is_filled)
+        return any(len(label) > 1 and label not in filled for label, _ in spelled)
 
     def _guesses(self, message: str) -> Guesses:
         terms, *vectors = self.vectors

@@ -60,9 +60,9 @@ class Policy:
                 return doubts.unknown_attribute(state.topic, state, world)
             return doubts.unknown_entity(world)
         if query.confidence < SURE:
-            return doubts.which_reading(
-                [conditions.question(q, world) for q in (query, *query.rivals)]
-            )
+            worded = (conditions.question(own, world) for own in (query, *query.rivals))
+            readings = list(filter(None, worded))
+            return doubts.which_reading(readings) if readings else doubts.unknown_entity(world)
         return (
             self._quote(query.passage) if query.passage is not None else answer(query, state, world)
         )

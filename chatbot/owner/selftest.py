@@ -44,6 +44,8 @@ def read_cases(path: Path) -> list[Case]:
         if set(COLUMNS) <= set(labels := ["".join(cell.split()) for cell in cells]):
             header = labels
         elif header:
+            # Among ASCII commas, a line may be typed with a Chinese keyboard's.
+            cells = cells[0].rsplit("，", 1) if len(cells) == 1 else cells
             named = dict(zip(header, cells, strict=False))
             cases.append(Case(line, *(named.get(label, "") for label in COLUMNS)))
     cases = [case for case in cases if case.question or case.expected]

@@ -1,12 +1,19 @@
 """The owner's corrections, and the self-test, with the shipped models."""
 
+from dataclasses import replace
+
 import pytest
 import typer
 
 from chatbot.dialogue.glossary import Glossary
+from chatbot.dialogue.policy import Policy
+from chatbot.dialogue.query import Query, Verb
+from chatbot.dialogue.state import State
+from chatbot.dialogue.wording.social import Host
 from chatbot.inspect_knowledge import test as self_test
 from chatbot.schema import Turn
 from knowledge import Fact, Store, read_facts
+from knowledge.reshaping import reshaped
 from tests.dialogue.conftest import TEA
 
 CORRECTIONS = """说法,答案,指向的行,指向的列
@@ -72,3 +79,21 @@ def test_the_command_prints_the_misses_and_fails_for_them(folder, tmp_path, monk
     with pytest.raises(typer.Exit):
         self_test(sheet, knowledge=[folder])
     assert "row 5: 碧螺春多少钱" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("message", ["龙井的进价是多少", "进价最低的是哪个", "进价低于80的有哪些"])
+def test_no_neighbour_answers_for_a_private_column(films, tmp_path, message):
+    path = tmp_path / "tea.csv"
+    path.write_text("名称,售价,进价\n龙井,168,91\n滇红,78,40\n白牡丹,158,88\n", encoding="utf-8")
+    shop = films.with_knowledge(Store(reshaped(read_facts(path), ["进价"], {})))
+    reply = shop.conversation().send(message)
+    assert (reply.act, reply.facts) == ("unknown", ())
+    assert "168" in shop.conversation().send("龙井的售价是多少").text
+
+
+def test_no_empty_reading_is_offered(bot):
+    wordless = Query(Verb.GET, bot.store.tables[0], confidence=0.3)
+    policy = Policy(State(), bot.world, Host("小影"))
+    assert policy.reply_to([wordless]).act == "unknown"
+    asked = policy.reply_to([replace(wordless, columns=("价格",), rivals=(wordless,))])
+    assert asked.choices == ("价格",)

@@ -127,7 +127,7 @@ def test_the_corrections_file_may_be_edited_by_hand(owner, chat):
 
 
 def test_the_self_test_lists_the_misses_and_keeps_the_sheet(owner):
-    sheet = "问题,应包含\n龙井的价格,38元\n白毫的价格,5\n能带狗吗,不知道\n龙井的产地,不知道\n"
+    sheet = "问题,应包含\n龙井的价格,38元\n白毫的价格，5\n能带狗吗,不知道\n龙井的产地,不知道\n"
     shown = owner.post("selftest", data={"text": sheet}).text
     assert "4 个问题，答对 2 个" in shown
     assert re.findall('class="miss">(.*?)<', shown) == ["白毫的价格", "龙井的产地"]

@@ -71,9 +71,9 @@ def routes(chat: Chat) -> APIRouter:
     @router.get("/files")
     def listing() -> Response:
         read = library.files()
-        used = setup.in_use(read)
+        used, private = setup.in_use(read), setup.settings.private
         shown = [
-            (id, file, len(read.get(file, ())), file in used)
+            (id, file, len(read.get(file, ())), file in used, private.get(setup.key_of(file)))
             for id, file in owned().items()
             if file != STARTER_GRAPH or file in used
         ]
