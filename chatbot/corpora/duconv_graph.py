@@ -72,7 +72,9 @@ def _fit_to_say(facts: Iterable[Fact]) -> Iterator[Fact]:
     for fact in facts:
         is_dated = fact.predicate in _PASSING or _RELATIVE.search(fact.object)
         if not (is_dated or is_offensive(fact) or is_abusive(fact.object)):
-            yield _award(fact) if fact.predicate == "获奖" else fact
+            # The crawl's 描述 is a word or two, such as 优秀, and introduces nobody.
+            predicate = "标签" if fact.predicate == "描述" else fact.predicate
+            yield _award(fact) if predicate == "获奖" else fact._replace(predicate=predicate)
 
 
 def _award(fact: Fact) -> Fact:

@@ -106,7 +106,10 @@ class Policy:
         state, world = self._state, self._world
         if state.topic is None:
             return doubts.about_whom()
-        plan = leading.appraise(state.topic, world)
+        # After a question about its director, it is still the film that may be good.
+        works = (own for own in list(state.visited)[:-3:-1] if world.is_work(own))
+        topic = state.topic if world.is_work(state.topic) else next(works, state.topic)
+        plan = leading.appraise(state.topic, world) or leading.appraise(topic, world)
         return plan or doubts.unknown_attribute(state.topic, state, world)
 
     def _confirm(self) -> Plan:

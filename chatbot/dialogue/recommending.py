@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from math import log
 
 from chatbot.dialogue.execute import grounds, select
@@ -14,6 +14,7 @@ from chatbot.dialogue.query import Bound, Condition, Query, Role, Verb
 from chatbot.dialogue.state import State
 from chatbot.dialogue.wishes import wish_of
 from chatbot.dialogue.wording import conditions, doubts, sentences
+from chatbot.dialogue.wording.fluency import PANNING
 from chatbot.dialogue.world import World
 from chatbot.schema import BACKGROUND, FIELD
 from knowledge import Fact
@@ -30,6 +31,10 @@ _ASKS_FOR_PEOPLE = ("职业", FIELD)
 
 def recommend(query: Query, state: State, world: World) -> Plan:
     return _Choice(query, state, world).plan()
+
+
+def _is_panned(row: Row) -> bool:
+    return any(PANNING.search(fact.object) for fact in row.cell("口碑"))
 
 
 class _Choice:
@@ -68,6 +73,7 @@ class _Choice:
         return not any(row.subject in subjects for subjects in seen)
 
     def _best(self, rows: Sequence[Row], where: Sequence[Condition]) -> Row:
+        rows = list(filterfalse(_is_panned, rows)) or rows
         if self.wish.models:
             return max(rows, key=lambda row: sum(map(self._weight, self._shared(row))))
 

@@ -132,3 +132,19 @@ def test_a_goal_is_reached_only_after_it_was_set():
 def test_titles_get_their_marks_once():
     facts = [Fact("高远", "代表作", title) for title in ("纸灯塔", "旧码头")]
     assert titled("高远拍过《纸灯塔》和旧码头", facts, WORLD) == "高远拍过《纸灯塔》和《旧码头》"
+
+
+def test_a_panned_film_is_offered_last():
+    fame = {"旧码头": "口碑很差", "纸灯塔": "口碑不错"}
+    facts = [
+        Fact(film, *cell) for film in fame for cell in [("导演", "高远"), ("口碑", fame[film])]
+    ]
+    world = World(Store(facts))
+    query = Query(Verb.PICK, world.store.tables[0])
+    assert Policy(State(), world, Host("小影")).reply_to([query]).facts[0].subject == "纸灯塔"
+
+
+def test_worth_is_the_films_after_a_question_about_its_director():
+    state = say(hear(State(), "聊聊纸灯塔", WORLD), "高远是法国人。", WORLD)
+    assert state.topic == "高远"
+    assert {fact.subject for fact in plan_for(Query(Verb.WORTH), state).facts} == {"纸灯塔"}
