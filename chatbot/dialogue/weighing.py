@@ -46,11 +46,18 @@ class Weighed:
         # To cheer at someone's trouble is the worse of the two mistakes.
         if self.verb is Verb.GLAD and 2 * self._verbs[Verb.SAD] > self._verbs[Verb.GLAD]:
             self.verb = Verb.SAD
+        # An unsure goodbye in the middle of a topic is more likely a remark.
+        if self.verb is Verb.BYE and at_hand and self._verbs[Verb.BYE] < SURE_SECOND:
+            self.verb = Verb.CHAT
         self._doubt_near_names()
+        if world.has_works:
+            self._guess_nobody()
         if self.verb is Verb.LIST and (column := self._listed_cell(at_hand)) is not None:
             self.verb = Verb.GET
             for at in self._of(Part.COLUMN):
                 self._chances[at] = float(at == column)
+        if self.verb is Verb.LIST and world.has_works and at_hand:
+            self._list_nothing_boundless(at_hand[0])
         if self.verb is Verb.ANOTHER:
             self._forget_earlier_turns()
         self._pool_namings()
@@ -75,6 +82,20 @@ class Weighed:
             if types & {Type.LIST, Type.LINK}:
                 return at
         return None
+
+    def _guess_nobody(self) -> None:
+        """A mood may be implied, but a star has to have been named."""
+        for at in self._of(Part.VALUE):
+            clues = Clues(*self._options[at].shown.clues)
+            is_named = clues.closeness >= Closeness.PARTLY or clues.said or clues.heard
+            if self._chances[at] > POSSIBLE / 2 and not is_named and self._is_a_credit(at):
+                self._chances[at] *= POSSIBLE / 2
+
+    def _list_nothing_boundless(self, topic: Term) -> None:
+        """还有什么 is about the topic, and never a wish for every film and star."""
+        if not any(self._chances[at] > POSSIBLE for at in self._of(*ROW_PARTS)):
+            is_work = any(map(self._world.is_work, self._rows_named(topic)))
+            self.verb = Verb.PICK if is_work else Verb.NONE
 
     def _forget_earlier_turns(self) -> None:
         """An earlier wish goes on as it was parsed then, and our own words are no part of it."""
@@ -224,8 +245,12 @@ class Weighed:
             self._chances[at] *= POSSIBLE / 2
 
     def _subjects(self, at: int) -> list[str]:
-        term, store = self._options[at].meaning, self._world.store
+        term = self._options[at].meaning
         assert isinstance(term, Term)
+        return self._rows_named(term)
+
+    def _rows_named(self, term: Term) -> list[str]:
+        store = self._world.store
         return [t.rows[row].subject for t in store.tables for row in rows_of(term, t, store)[:3]]
 
     def _chance_of(self, verb: Verb) -> float:

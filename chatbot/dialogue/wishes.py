@@ -44,6 +44,9 @@ def wish_of(query: Query, topic: str | None, world: World) -> Wish:
                 standing.append(each)
         goes_on &= earlier.verb is Verb.ANOTHER
     models = [row for each in (*asked, *standing) for row in reader.models(each)]
+    # With nothing else to go by, the next film is like the one at hand.
+    if query.verb is Verb.PICK and topic and not asked and world.is_work(topic):
+        models = [query.table.rows[number] for number in query.table.subjects.get(topic, [])]
     asked, standing = ([c for c in own if not reader.models(c)] for own in (asked, standing))
     return Wish(asked, standing, models)
 

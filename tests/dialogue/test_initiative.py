@@ -138,3 +138,20 @@ def test_a_stop_whose_description_opens_with_its_name_is_passed(films):
     talk = films.with_knowledge(Store(facts)).conversation("听雨亭", history)
     cited = [fact for _ in range(3) for fact in talk.send("嗯").facts]
     assert cited == facts[1:]
+
+
+@pytest.mark.parametrize("message", ["推荐一部类似的", "有没有类似的"])
+def test_a_bare_wish_gets_a_film_like_the_one_at_hand(films, last_reply, message):
+    reply = last_reply("films", f"聊聊盗梦空间|{message}")
+    theirs = {fact[1:] for fact in films.store.about("盗梦空间")}
+    assert reply.act == "recommend"
+    assert reply.facts[0].subject != "盗梦空间" and reply.facts[0][1:] in theirs
+
+
+def test_no_star_is_brought_in_whom_nobody_named(last_reply):
+    reply = last_reply("films", "我很喜欢徐浩峰|有什么代表作？|是哪年出生的？|还演过什么？")
+    assert all("徐浩峰" in fact for fact in reply.facts), reply.text
+
+
+def test_not_knowing_the_cast_is_no_goodbye(last_reply):
+    assert last_reply("films", "芳华是哪个国家的？|谁演的？|不认识").facts
