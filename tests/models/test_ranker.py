@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from chatbot.dialogue.wording.rank import agreement, rank
 from chatbot.models.ranker import Ranker
 from chatbot.paths import SHIPPED_MODELS
 from chatbot.schema import Dialogue, Turn
@@ -43,5 +44,5 @@ def test_the_shipped_one_prefers_the_answer_to_a_stray_reply_or_swapped_facts():
         (Turn("assistant", "你看过长夜吗？"), Turn("user", "没有，导演是谁？")),
     )
     texts = ["导演是高远，他是狮子座的。", "她毕业于北京电影学院。", "导演是狮子座，他是高远的。"]
-    true, *wrong = Ranker.load(SHIPPED_MODELS).judge(dialogue, texts)
-    assert all(true.log_odds > other.log_odds for other in wrong)
+    true, *wrong = rank(texts, dialogue, agreement([]), None, Ranker.load(SHIPPED_MODELS))
+    assert true > max(wrong)
